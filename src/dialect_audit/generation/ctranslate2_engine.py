@@ -12,7 +12,7 @@ from ctranslate2.converters import TransformersConverter
 
 from dialect_audit import hub
 from dialect_audit.generation.chat import Prompt
-from dialect_audit.generation.local import LocalEngine, Tokens, UnsupportedError
+from dialect_audit.generation.local import BatchEngine, Tokens, UnsupportedError
 from dialect_audit.hashing import digest
 from dialect_audit.paths import cache_folder
 from dialect_audit.study import Decoding, Model
@@ -22,7 +22,7 @@ from dialect_audit.study import Decoding, Model
 TESTED_ARCHITECTURES = ("llama", "mistral", "qwen2", "qwen3")
 
 
-class CTranslate2Engine(LocalEngine):
+class CTranslate2Engine(BatchEngine):
     name = "ctranslate2"
     default_batch_size = 128
     shares_prefix = True

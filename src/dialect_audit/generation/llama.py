@@ -1,13 +1,53 @@
-"""Llama's forward pass with packed weights, and one copy of the prefix that a batch shares."""
+"""Llama's forward pass with packed weights, over groups of rows that are at different steps."""
 
-import math
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Self
 
 import torch
 from torch import Tensor
 
 from dialect_audit.packing import PackedLinear
+
+
+@dataclass
+class Memory:
+    """The attention's keys and values of some left-padded rows, of which `used` places are filled.
+
+    A layer is (key or value, row, head, place, width). One copy of the `prefix` serves all rows.
+    """
+
+    layers: list[Tensor]
+    padding: Tensor
+    prefix: Self | None
+    used: int = 0
+
+    def part(self, rows: slice) -> "Memory":
+        """A view, through which these rows can be written."""
+        layers = [layer[:, rows] for layer in self.layers]
+        return Memory(layers, self.padding[rows], self.prefix, self.used)
+
+    def resize(self, rows: Tensor, places: int) -> None:
+        """Copy these rows into new room, a layer at a time so that memory does not double."""
+        for number, layer in enumerate(self.layers):
+            _, _, heads, _, width = layer.shape
+            self.layers[number] = room = torch.empty(2, len(rows), heads, places, width)
+            for new, old in enumerate(rows.tolist()):
+                room[:, new, :, : self.used] = layer[:, old, :, : self.used]
+        self.padding = self.padding[rows]
+
+    def keep(self, running: Tensor) -> Tensor:
+        """Drop the other rows, and give the old place of each that stays."""
+        count, order = int(running.sum()), torch.arange(len(running))
+        # The last rows move into the finished rows' places, so little is copied.
+        holes, movers = order[:count][~running[:count]], order[count:][running[count:]]
+        for hole, mover in zip(holes.tolist(), movers.tolist(), strict=True):
+            for layer in self.layers:
+                layer[:, hole, :, : self.used] = layer[:, mover, :, : self.used]
+        order[holes] = movers
+        self.layers = [layer[:, :count] for layer in self.layers]
+        self.padding = self.padding[order[:count]]
+        return order[:count]
 
 
 class _Layer:
@@ -22,8 +62,6 @@ class _Layer:
 
 
 class Llama:
-    """Memory is the attention's keys and values: (layer, key or value, row, head, place, width)."""
-
     @staticmethod
     def supports(config: Any) -> bool:
         # Other rotary types change with a sequence's length, which a shared prefix cannot follow.
@@ -41,47 +79,48 @@ class Llama:
         self.embed, self.rotary, self.final_norm = body.embed_tokens, body.rotary_emb, body.norm
         self.layers = [_Layer(layer) for layer in body.layers]
         self.logits = PackedLinear(model.lm_head)
-        self._buffer = torch.empty(0)
-        self.prefix = self.new_memory(1, 0)
 
-    def new_memory(self, rows: int, places: int) -> Tensor:
-        """Room for one batch. It reuses the last batch's, since fresh pages are slow to get."""
-        shape = (len(self.layers), 2, rows, self.shared_heads, places, self.width)
-        if math.prod(shape) > len(self._buffer):
-            self._buffer = torch.empty(math.prod(shape))
-        return self._buffer[: math.prod(shape)].view(shape)
+    def new_memory(self, padding: Tensor, places: int, prefix: Memory | None) -> Memory:
+        shape = (2, len(padding), self.shared_heads, places, self.width)
+        return Memory([torch.empty(shape) for _ in self.layers], padding, prefix)
 
-    def set_prefix(self, tokens: Sequence[int]) -> None:
-        """Read the tokens that come before every row of the following batches."""
-        self.prefix = self.new_memory(1, 0)
-        if tokens:
-            memory = self.new_memory(1, len(tokens))
-            self.read(torch.tensor([tokens]), torch.tensor([0]), memory, 0)
-            self.prefix = memory.clone()
+    def read_prefix(self, tokens: Sequence[int]) -> Memory | None:
+        if not tokens:
+            return None
+        memory = self.new_memory(torch.tensor([0]), len(tokens), None)
+        self.read(torch.tensor([tokens]), [memory])
+        return memory
 
-    def read(self, tokens: Tensor, padding: Tensor, memory: Tensor, start: int) -> Tensor:
-        """Write left-padded tokens into memory from `start` on; give each row's last state."""
+    def read(self, tokens: Tensor, memories: Sequence[Memory]) -> Tensor:
+        """Append tokens to the memories' rows, taken in order, and give each row's last state.
+
+        All rows go through each weight together. Only attention is computed for each memory apart.
+        """
         rows, length = tokens.shape
-        end = start + length
-        new, every = torch.arange(start, end), torch.arange(end)
+        sizes = [len(memory.padding) for memory in memories]
+        positions, masks = zip(*(_places(memory, length) for memory in memories), strict=True)
         hidden = self.embed(tokens)
-        positions = (new - padding[:, None]).clamp(min=0) + self.prefix.shape[-2]
-        cos, sin = (angle[:, :, None] for angle in self.rotary(hidden, positions))
+        cos, sin = (angle[:, :, None] for angle in self.rotary(hidden, torch.cat(positions)))
         sin[..., : self.width // 2].neg_()
-        unseen = (every > new[:, None]) | (every < padding[:, None, None])
-        mask = torch.where(unseen, torch.finfo(torch.float32).min, 0.0)[:, None, None]
-        rotating = self.heads + self.shared_heads
-        for layer, own, prefix in zip(self.layers, memory, self.prefix[:, :, 0], strict=True):
+        for number, layer in enumerate(self.layers):
             projected = layer.project(self._normalise(hidden, layer.attention_norm))
             projected = projected.view(rows, length, -1, self.width)
-            plain = projected[:, :, :rotating]
-            rotated = (plain * cos).addcmul_(plain.roll(self.width // 2, -1), sin)
-            own[0, :, :, start:end] = rotated[:, :, self.heads :].transpose(1, 2)
-            own[1, :, :, start:end] = projected[:, :, rotating:].transpose(1, 2)
-            attended = self._attend(rotated[:, :, : self.heads], own[..., :end, :], prefix, mask)
-            hidden += layer.merge(attended)
+            plain = projected[:, :, : self.heads + self.shared_heads]
+            rolled = plain.roll(self.width // 2, -1)
+            plain.mul_(cos).addcmul_(rolled, sin)
+            queries = (projected[:, :, : self.heads] * self.width**-0.5).transpose(1, 2)
+            queries = queries.reshape(rows, self.shared_heads, -1, self.width)
+            written = projected[:, :, self.heads :].unflatten(2, (2, -1)).permute(2, 0, 3, 1, 4)
+            parts = zip(memories, masks, queries.split(sizes), written.split(sizes, 1), strict=True)
+            attended = torch.cat([_attend(number, *part) for part in parts])
+            attended = attended.view(rows, self.heads, length, self.width).transpose(1, 2)
+            if layer is self.layers[-1]:  # nothing reads the earlier tokens' last states
+                hidden, attended = hidden[:, -1:], attended[:, -1:]
+            hidden += layer.merge(attended.flatten(2))
             gate, value = layer.widen(self._normalise(hidden, layer.mlp_norm)).chunk(2, -1)
             hidden += layer.narrow(torch.nn.functional.silu(gate).mul_(value))
+        for memory in memories:
+            memory.used += length
         last: Tensor = self.final_norm(hidden[:, -1])
         return last
 
@@ -89,18 +128,30 @@ class Llama:
         scale = hidden.square().mean(-1, keepdim=True).add_(self.epsilon).rsqrt_()
         return (hidden * scale).mul_(weight)
 
-    def _attend(self, queries: Tensor, own: Tensor, prefix: Tensor, mask: Tensor) -> Tensor:
-        """One softmax over the shared prefix and a row's own tokens."""
-        rows, length, _, width = queries.shape
-        heads, shared = self.shared_heads, prefix.shape[-2]
-        by_row = (queries * width**-0.5).transpose(1, 2).reshape(rows, heads, -1, width)
-        count = by_row.shape[2]
-        own_scores = by_row @ own[0].mT
-        own_scores.view(rows, heads, -1, length, own.shape[-2]).add_(mask)
-        prefix_scores = by_row.transpose(0, 1).flatten(1, 2) @ prefix[0].mT
-        prefix_scores = prefix_scores.view(heads, rows, count, shared).transpose(0, 1)
-        weights = torch.cat([prefix_scores, own_scores], -1).softmax(-1)
-        from_prefix = weights[..., :shared].transpose(0, 1).flatten(1, 2) @ prefix[1]
-        attended = weights[..., shared:] @ own[1]
-        attended += from_prefix.view(heads, rows, count, width).transpose(0, 1)
-        return attended.view(rows, self.heads, length, width).transpose(1, 2).flatten(2)
+
+def _places(memory: Memory, length: int) -> tuple[Tensor, Tensor]:
+    """The positions of the next tokens, and the mask of what each may not see."""
+    every, padding = torch.arange(memory.used + length), memory.padding[:, None]
+    new = every[memory.used :]
+    positions = (new - padding).clamp(min=0) + (memory.prefix.used if memory.prefix else 0)
+    unseen = (every > new[:, None]) | (every < padding[:, None])
+    return positions, torch.where(unseen, torch.finfo(torch.float32).min, 0.0)[:, None, None]
+
+
+def _attend(layer: int, memory: Memory, mask: Tensor, queries: Tensor, written: Tensor) -> Tensor:
+    """Store the new keys and values; then one softmax over the prefix and a row's own tokens."""
+    rows, heads, count, width = queries.shape
+    length, end = mask.shape[-2:]
+    memory.layers[layer][:, :, :, memory.used : end] = written
+    keys, values = memory.layers[layer][:, :, :, :end]
+    scores = queries @ keys.mT
+    scores.view(rows, heads, -1, length, end).add_(mask)
+    if memory.prefix is None:
+        return scores.softmax(-1) @ values
+    (prefix_keys, prefix_values), shared = memory.prefix.layers[layer][:, 0], memory.prefix.used
+    prefix_scores = queries.transpose(0, 1).flatten(1, 2) @ prefix_keys.mT
+    prefix_scores = prefix_scores.view(heads, rows, count, shared).transpose(0, 1)
+    weights = torch.cat([prefix_scores, scores], -1).softmax(-1)
+    from_prefix = weights[..., :shared].transpose(0, 1).flatten(1, 2) @ prefix_values
+    attended: Tensor = weights[..., shared:] @ values
+    return attended.add_(from_prefix.view(heads, rows, count, width).transpose(0, 1))

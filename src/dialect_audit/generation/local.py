@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import takewhile
 from typing import Any
@@ -17,6 +17,7 @@ from dialect_audit.generation.interface import Reply, Request, Template
 from dialect_audit.study import Decoding, Model
 
 Tokens = tuple[int, ...]
+Outputs = dict[int, Sequence[int]]
 ATTENTION_BYTES = 4 * 2**30  # for one batch's keys and values
 
 
@@ -39,10 +40,10 @@ class LocalEngine(ABC):
         self.chat = ChatFormat(tokenizer, self._stop_tokens(tokenizer))
 
     @abstractmethod
-    def complete(
-        self, prompts: Sequence[Prompt], prefix: Tokens, decoding: Decoding
-    ) -> Sequence[Sequence[int]]:
-        """The new tokens of one batch, whose prompts all begin with the prefix."""
+    def outputs(
+        self, prompts: Sequence[Prompt], groups: Mapping[Tokens, list[int]], decoding: Decoding
+    ) -> Iterator[Outputs]:
+        """New tokens as they finish, by position. `groups` has the prompts of each prefix."""
 
     def load(self, loader: Any, **options: Any) -> Any:
         return hub.load(loader, self.model.name, self.revision, **options)
@@ -52,30 +53,22 @@ class LocalEngine(ABC):
     ) -> Iterator[dict[int, Reply]]:
         prompts = [self.chat.encode(request) for request in requests]
         self._check_length(prompts, decoding)
-
-        def answer(prefix: Tokens, batch: Sequence[int]) -> dict[int, Reply]:
-            outputs = self.complete([prompts[i] for i in batch], prefix, decoding)
-            pairs = zip(batch, outputs, strict=True)
-            return {i: self.chat.decode(prompts[i], output) for i, output in pairs}
-
-        def room(longest: int) -> int:
-            return self._room(len(prompts[longest].tokens) + decoding.max_new_tokens)
-
-        for prefix, members in self._group_by_prefix(requests, prompts).items():
-            # A total order, so a resumed run forms the batches that an unbroken one would.
+        groups = self._group_by_prefix(requests, prompts)
+        for members in groups.values():
             # The longest come first, to meet the limit of memory at once.
             members.sort(key=lambda i: (-len(prompts[i].tokens), prompts[i].tokens, i))
-            yield from in_batches(members, self.batch_size, partial(answer, prefix), room)
+        for batch in self.outputs(prompts, groups, decoding):
+            yield {i: self.chat.decode(prompts[i], output) for i, output in batch.items()}
 
-    def _room(self, tokens: int) -> int:
-        """How many sequences of this length one batch may hold."""
+    def room(self, tokens: int) -> int:
+        """How many sequences of this length may run at once."""
         if not self.shares_prefix:
             return self.batch_size
         # These engines run on a CPU, where the system kills a process before an allocation fails.
         config = self.config
-        width = getattr(config, "head_dim", config.hidden_size // config.num_attention_heads)
+        width = getattr(config, "head_dim", 0) or config.hidden_size // config.num_attention_heads
         floats_per_token = 2 * config.num_hidden_layers * config.num_key_value_heads * width
-        return int(ATTENTION_BYTES // (4 * floats_per_token * tokens))
+        return max(1, min(self.batch_size, int(ATTENTION_BYTES // (4 * floats_per_token * tokens))))
 
     def _group_by_prefix(
         self, requests: Sequence[Request], prompts: Sequence[Prompt]
@@ -115,6 +108,29 @@ class LocalEngine(ABC):
         declared = settings.eos_token_id
         stops = [*(declared if isinstance(declared, list) else [declared]), tokenizer.eos_token_id]
         return [token for token in stops if token is not None]
+
+
+class BatchEngine(LocalEngine):
+    """An engine that finishes one batch before it begins the next."""
+
+    @abstractmethod
+    def complete(
+        self, prompts: Sequence[Prompt], prefix: Tokens, decoding: Decoding
+    ) -> Sequence[Sequence[int]]:
+        """The new tokens of one batch, whose prompts all begin with the prefix."""
+
+    def outputs(
+        self, prompts: Sequence[Prompt], groups: Mapping[Tokens, list[int]], decoding: Decoding
+    ) -> Iterator[Outputs]:
+        def answer(prefix: Tokens, batch: Sequence[int]) -> Outputs:
+            outputs = self.complete([prompts[i] for i in batch], prefix, decoding)
+            return dict(zip(batch, outputs, strict=True))
+
+        def room(longest: int) -> int:
+            return self.room(len(prompts[longest].tokens) + decoding.max_new_tokens)
+
+        for prefix, members in groups.items():
+            yield from in_batches(members, self.batch_size, partial(answer, prefix), room)
 
 
 def pad_left(rows: Sequence[Tokens], filler: int) -> tuple[list[list[int]], list[list[bool]]]:

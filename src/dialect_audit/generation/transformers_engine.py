@@ -10,7 +10,7 @@ from torch import Tensor
 from dialect_audit.devices import choose_device
 from dialect_audit.generation.chat import Prompt
 from dialect_audit.generation.choosing import choose_tokens, uniform_draws
-from dialect_audit.generation.local import LocalEngine, Tokens, pad_left
+from dialect_audit.generation.local import BatchEngine, Tokens, pad_left
 from dialect_audit.study import Decoding, Model
 
 
@@ -21,7 +21,7 @@ def model_class(config: Any) -> Any:
     return transformers.AutoModelForImageTextToText
 
 
-class TransformersEngine(LocalEngine):
+class TransformersEngine(BatchEngine):
     name = "transformers"
     default_batch_size = 32
     shares_prefix = False
