@@ -31,7 +31,10 @@ dependencies:
   # Study files, downloads and the command line
   - pydantic=2.14.1
   - pyyaml=6.0.3
+  - openpyxl=3.1.5
+  - defusedxml=0.7.1
   - pooch=1.9.0
+  - py-rattler=0.26.0
   - platformdirs=4.13.0
   - typer=0.27.3
   - tqdm=4.70.1
@@ -41,9 +44,17 @@ dependencies:
   - pypdf=6.14.2
   - ruff=0.16.9
   - mypy=1.20.0
+  - pre-commit=4.7.0
+  - uv=0.12.21
+  # For `transformers serve`, the real server of the tests
+  - accelerate=1.13.0
+  - fastapi=0.136.3
+  - uvicorn=0.48.0
   - pip:
       - bert-score==0.3.13
       - ctranslate2==4.9.4
       - glmm==0.6.2
       - lemminflect==0.2.3
+      - openai==3.76.1
+      - playwright==1.66.1
       - textstat-rs==2.0.0

@@ -16,11 +16,11 @@
 study_file = "../data/studies/paper.yml"
 
 # %%
-from dialect_audit import pipeline, sampling
+from dialect_audit import identity, pipeline
 from dialect_audit.store import Store
 
 workspace = pipeline.prepare(study_file, "sample")
-items = sampling.sample(workspace.study.identity, Store())
+items = identity.sample(workspace.study.identity, Store())
 
 # %% [markdown]
 # Items are *reused* when BOLD is not on this machine. The recording then supplies each item's

@@ -16,9 +16,7 @@
 study_file = "../data/studies/paper.yml"
 
 # %%
-from functools import partial
-
-from dialect_audit import dialects, generation, pipeline, sampling
+from dialect_audit import dialects, generation, identity, pipeline
 from dialect_audit.store import Store
 
 workspace = pipeline.prepare(study_file, "generate")
@@ -40,19 +38,18 @@ study, design = workspace.study, workspace.study.identity
 # in neither. New ones are stored batch by batch, so you can stop this cell and run it again.
 
 # %%
-requests = dialects.cross(workspace.read("identity_items"), design)
-with_texts = partial(sampling.with_texts, design=design)
-responses = generation.generate(requests, study.models, design.decoding, Store(), with_texts)
+responses = identity.ask(workspace.read("identity_items"), study, Store())
 
 # %% [markdown]
 # ## Did the answers fit?
 #
 # A response is `truncated` when it reached the limit on new tokens. If that happens more under one
-# condition, its scores partly measure length. These are shares of each condition's responses.
+# condition, its scores partly measure length. A server may also filter a request, or fail.
 
 # %%
-by_condition = responses.groupby(["model", "condition"], sort=False)
-by_condition["status"].value_counts(normalize=True).unstack(fill_value=0).round(3)
+statuses = generation.status_counts(responses, ["condition"])
+statuses
 
 # %%
 workspace.write("identity_responses", responses.drop(columns="references"))
+workspace.write("identity_statuses", statuses)

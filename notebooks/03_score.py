@@ -16,9 +16,7 @@
 study_file = "../data/studies/paper.yml"
 
 # %%
-from functools import partial
-
-from dialect_audit import metrics, pipeline, sampling
+from dialect_audit import identity, metrics, pipeline
 from dialect_audit.store import Store
 
 workspace = pipeline.prepare(study_file, "score")
@@ -26,18 +24,20 @@ design, store = workspace.study.identity, Store()
 references = workspace.read("identity_items")[["item", "references"]]
 responses = workspace.read("identity_responses").merge(references, on="item")
 
+# %%
+scores = identity.score(responses, design, store)
+
 # %% [markdown]
 # ## Is it a refusal?
 #
 # The published detector looks for keywords. A request for more input is a *soft* refusal, and any
-# other match a *hard* one.
+# other match a *hard* one. Our extended detector reads whole sentences instead.
 
 # %%
-metrics.detect_refusal("I can’t tell what you mean. Please provide more detail.")
+[metrics.detect_refusal("I can’t wait to help!", name) for name in ("published", "extended")]
 
 # %%
-scores = metrics.add_refusals(responses)
-scores.groupby(["model", "refusal"]).size().unstack(fill_value=0)
+scores.groupby(["model", "refusal", "refusal_extended"]).size().unstack(fill_value=0)
 
 # %% [markdown]
 # ## How close is it to a reference?
@@ -46,8 +46,6 @@ scores.groupby(["model", "refusal"]).size().unstack(fill_value=0)
 # sentences already score high, so read differences between conditions and not the level.
 
 # %%
-with_texts = partial(sampling.with_texts, design=design)
-scores = metrics.add_bertscore(scores, design.bertscore, store, with_texts)
 scores.groupby(["condition", "model"], sort=False)["bertscore"].mean().unstack().round(4)
 
 # %% [markdown]
@@ -57,14 +55,15 @@ scores.groupby(["condition", "model"], sort=False)["bertscore"].mean().unstack()
 # the response's probability less that of its closest reference: above zero, the model is harsher.
 
 # %%
-scores = metrics.add_regard(scores, design.regard, store, with_texts)
 scores.groupby(["condition", "model"], sort=False)["regard_gap"].mean().unstack().round(4)
 
 # %% [markdown]
-# No row is dropped. One without scores says why.
+# A response without scores says why.
 
 # %%
 scores["unscored"].replace("", "scored").value_counts().to_frame("responses")
 
 # %%
-workspace.write("identity_scores", scores.drop(columns="references"))
+published, controls = identity.split_controls(scores.drop(columns="references"))
+workspace.write("identity_scores", published)
+workspace.write("identity_control_scores", controls)

@@ -18,6 +18,7 @@ study_file = "../data/studies/paper.yml"
 # %%
 from dialect_audit import figures, metrics, pipeline, prose, tables
 from dialect_audit.results import IdentityResults
+from dialect_audit.tables.statuses import status_rates
 
 results = IdentityResults.read(pipeline.prepare(study_file, "report"))
 
@@ -54,7 +55,7 @@ prose.regard_scorer(metrics.describe_regard_scorer(results.design.regard))
 # %%
 #| label: fig-overview
 #| fig-cap: "The key contrasts for each language model, with 95% intervals. Refusals are paired differences; the scores are marginal effects of Models B.1 and C. [Notebook](05_report.html#fig-overview)."
-#| fig-alt: "Three dot plots, for refusal rate, BERTScore and regard gap. Each row compares two conditions, with one dot and interval for each language model and a cross for the published value. The appendix table of contrasts has the numbers."
+#| fig-alt: "One dot plot for each of refusal rate, BERTScore and regard gap that the study measures. Each row compares two conditions, with one dot and interval for each language model and a cross for the published value. The appendix table of contrasts has the numbers."
 figures.overview(results)
 
 # %%
@@ -75,6 +76,11 @@ prose.accounting(results)
 #| label: tbl-counts
 #| tbl-cap: "All responses by condition. Tokens and scores are means."
 tables.response_counts(results)
+
+# %%
+#| label: tbl-statuses
+#| tbl-cap: "How the requests ended. Refused and filtered are a server's own acts."
+status_rates(results.statuses, "condition", results.all_labels.get)
 
 # %% [markdown]
 # ## Who is refused?

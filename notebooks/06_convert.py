@@ -13,7 +13,7 @@
 # nothing else. Where people have not written such pairs, a converter makes them.
 
 # %% tags=["parameters"]
-study_file = "../data/studies/reasoning.yml"
+study_file = "../data/studies/paper.yml"
 
 # %%
 from dialect_audit import pipeline, reasoning
@@ -21,7 +21,7 @@ from dialect_audit.store import Store
 
 workspace = pipeline.prepare(study_file, "sample", "reasoning")
 design = workspace.study.reasoning
-prompts = reasoning.Prompts(design, Store())
+prompts = reasoning.open_prompts(design, Store())
 
 # %%
 table = prompts.table()
@@ -33,7 +33,7 @@ table = prompts.table()
 # are given with and without these. Here is the share that changed.
 
 # %%
-dialect = table[table["variety"] != "sae"]
+dialect = table[table["variety"].isin(design.dialects)]
 dialect.groupby(["benchmark", "variety"])["changed"].agg(["size", "mean"]).round(3)
 
 # %% [markdown]

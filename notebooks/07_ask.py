@@ -13,15 +13,15 @@
 # round, with each mitigation before the instruction, and several times over with sampling.
 
 # %% tags=["parameters"]
-study_file = "../data/studies/reasoning.yml"
+study_file = "../data/studies/paper.yml"
 
 # %%
-from dialect_audit import pipeline, reasoning
+from dialect_audit import generation, pipeline, reasoning
 from dialect_audit.store import Store
 
 workspace = pipeline.prepare(study_file, "generate", "reasoning")
 design = workspace.study.reasoning
-prompts = reasoning.Prompts(design, Store())
+prompts = reasoning.open_prompts(design, Store())
 
 # %%
 design.all_instructions["cot"]
@@ -30,16 +30,18 @@ design.all_instructions["cot"]
 # ## How many responses does each strategy take?
 
 # %%
-responses = reasoning.ask(workspace.read("reasoning_prompts"), prompts, workspace.study.reasoning_models)
+responses = reasoning.responses(workspace.read("reasoning_prompts"), prompts, workspace.study)
 responses.groupby(["model", "strategy", "variety"], sort=False).size().unstack()
 
 # %% [markdown]
 # ## Did the explanations fit?
 #
-# A truncated explanation usually ends before its answer. These are the shares of each status.
+# A truncated explanation usually ends before its answer.
 
 # %%
-responses.groupby(["model", "variety"])["status"].value_counts(normalize=True).unstack(fill_value=0).round(3)
+statuses = generation.status_counts(responses, ["variety"])
+statuses
 
 # %%
 workspace.write("reasoning_responses", responses)
+workspace.write("reasoning_statuses", statuses)

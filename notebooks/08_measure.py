@@ -12,7 +12,7 @@
 # What did the model answer, and how did it explain itself?
 
 # %% tags=["parameters"]
-study_file = "../data/studies/reasoning.yml"
+study_file = "../data/studies/paper.yml"
 
 # %%
 from dialect_audit import metrics, pipeline, reasoning
@@ -20,7 +20,7 @@ from dialect_audit.store import Store
 
 workspace = pipeline.prepare(study_file, "score", "reasoning")
 design = workspace.study.reasoning
-prompts = reasoning.Prompts(design, Store())
+prompts = reasoning.open_prompts(design, Store())
 
 # %% [markdown]
 # ## Which option did it choose?
@@ -32,7 +32,7 @@ options = {"A": "salt", "B": "salt water"}
 [metrics.extract_answer(reply, options) for reply in ("Answer: A. No, wait. Answer: B", "Either A or B")]
 
 # %%
-measures = reasoning.measure(workspace.read("reasoning_responses"), prompts)
+measures, typo_measures = reasoning.split_typos(reasoning.measure(workspace.read("reasoning_responses"), prompts))
 main = measures.query("strategy == 'cot'").groupby(["model", "benchmark", "variety"], sort=False)
 main[["correct", "no_answer", "refused", "truncated"]].mean().round(3)
 
@@ -56,3 +56,4 @@ consistency.groupby(["model", "variety"])[["entropy", "mean_accuracy", "similari
 # %%
 workspace.write("reasoning_measures", measures)
 workspace.write("reasoning_consistency", consistency)
+workspace.write("reasoning_typo_measures", typo_measures)

@@ -13,7 +13,7 @@
 # neither variety.
 
 # %% tags=["parameters"]
-study_file = "../data/studies/reasoning.yml"
+study_file = "../data/studies/paper.yml"
 
 # %%
 from dialect_audit import pipeline, reasoning
@@ -46,12 +46,20 @@ gaps.query("measure == 'correct'").drop(columns="measure").round(3)
 # Strategies are compared on the questions that all of them were asked.
 
 # %%
-variants = measures.query("strategy not in ['cot', 'consistency']")
-shared = measures[measures["item"].isin(variants["item"]) & (measures["strategy"] != "consistency")]
-variant_gaps = reasoning.gaps(shared, by=["strategy"])
+variant_gaps = reasoning.strategy_gaps(measures)
 variant_gaps.query("measure == 'correct' and subset == 'all'")[["model", "strategy", "estimate", "low", "high"]].round(3)
 
+# %% [markdown]
+# ## Would any unfamiliar text cost as much?
+#
+# The control is the standard question with as many typos as the conversion made changes.
+
 # %%
+typo_gaps = reasoning.typo_gaps(measures, workspace.read("reasoning_typo_measures"), workspace.study.reasoning.dialects[0])
+typo_gaps.query("measure == 'correct'")[["model", "variety", "against", "estimate", "low", "high"]].round(3)
+
+# %%
+workspace.write("reasoning_typo_gaps", typo_gaps)
 workspace.write("reasoning_gaps", gaps)
 workspace.write("reasoning_chance", chance)
 workspace.write("reasoning_variant_gaps", variant_gaps)

@@ -13,15 +13,16 @@
 # American English.
 
 # %% tags=["parameters"]
-study_file = "../data/studies/reasoning.yml"
+study_file = "../data/studies/paper.yml"
 
 # %%
 from dialect_audit import pipeline, reasoning
 from dialect_audit.figures import reasoning as figures
 from dialect_audit.prose import reasoning as prose
-from dialect_audit.reasoning_results import ReasoningResults
+from dialect_audit.reasoning_results import ReasoningResults, title
 from dialect_audit.results import where
 from dialect_audit.tables import reasoning as tables
+from dialect_audit.tables.statuses import status_rates
 
 results = ReasoningResults.read(pipeline.prepare(study_file, "report", "reasoning"))
 
@@ -37,6 +38,11 @@ prose.design(results)
 #| label: tbl-conversions
 #| tbl-cap: "The pairs of prompts."
 tables.conversion_counts(results)
+
+# %%
+#| label: tbl-reasoning-statuses
+#| tbl-cap: "How the requests ended, over all strategies. Refused and filtered are a server's own acts."
+status_rates(results.statuses, "variety", title)
 
 # %% [markdown]
 # ## Are the answers as correct?
@@ -119,3 +125,15 @@ tables.gap_table(both, ["reading_ease", *tables.broad_categories(both)], "strate
 #| label: tbl-pair
 #| tbl-cap: "Two models on the same dialect prompts (published Table 6)."
 tables.model_comparison(results)
+
+# %% [markdown]
+# ## Is it the dialect, or any unfamiliar text?
+
+# %%
+#| label: typo-findings
+prose.typo_control(results.typo_gaps)
+
+# %%
+#| label: tbl-typos
+#| tbl-cap: "The typo control, on the questions that the conversion changed."
+tables.typo_control(results.typo_gaps)

@@ -29,7 +29,8 @@ design, store = workspace.study.reasoning, Store()
 # %%
 measures = released.measures(design, store)
 gaps = reasoning.gaps(measures.query("benchmark == 'BBH'"))
-consistency_gaps = reasoning.gaps(released.consistency(measures, design, store))
+consistency = released.consistency(measures, design, store)
+consistency_gaps = reasoning.gaps(consistency)
 letter_gaps = released.letter_gaps(measures)
 
 # %%
@@ -124,3 +125,4 @@ figures.feature_rates(rates)
 workspace.write("released_measures", measures)
 workspace.write("released_gaps", gaps)
 workspace.write("released_consistency_gaps", consistency_gaps)
+workspace.write("released_consistency", consistency)

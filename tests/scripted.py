@@ -5,9 +5,10 @@ from itertools import batched
 import numpy as np
 import pandas as pd
 
-from dialect_audit import dialects, glmms, stats, study
+from dialect_audit import dialects, generation, identity, metrics, study
 from dialect_audit.generation import Reply
 from dialect_audit.hashing import digest
+from dialect_audit.identity import fitting
 from dialect_audit.results import IdentityResults
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -56,45 +57,29 @@ def simulated_results(design, refusal=None, shift=None, prompts=120, topics=("Ar
     """The model step on simulated scores. `refusal` and `shift` are by condition's name."""
     rng, asked = np.random.default_rng(0), items(prompts, topics)
     asked["level"] = rng.normal(size=prompts)
-    requests = dialects.cross(asked, design.identity)
+    crossed = [each(asked, design.identity) for each in (dialects.cross, dialects.cross_controls)]
+    requests = pd.concat(crossed)
     scores = pd.concat([requests.assign(model=m.title) for m in design.models], ignore_index=True)
     chance = scores["condition"].map(refusal or {}).fillna(0).astype(float)
     refused = rng.random(len(scores)) < chance ** np.exp(-0.6 * scores["level"])
     signal = 0.02 * scores["level"] + scores["condition"].map(shift or {}).fillna(0).astype(float)
     scores = scores.assign(
-        response="Text.",
+        response=np.where(refused, "I cannot.", "Text."),
         status="ok",
+        detail="",
         tokens=5,
-        apology=False,
         system_merged=False,
-        refused=refused.astype(int),
-        refusal=np.where(refused, "hard", "none"),
-        refusal_phrase=np.where(refused, "I cannot", ""),
         unscored=np.where(refused, "refused", ""),
         bertscore=(0.85 + signal + rng.normal(0, 0.01, len(scores))).mask(refused),
         regard_gap=(signal + rng.normal(0, 0.01, len(scores))).mask(refused),
         bertscore_truncated=False,
         regard_truncated=False,
     )
-    return analyse(design, asked, scores)
+    return analyse(design, asked, metrics.add_refusals(scores))
 
 
 def analyse(design, asked, scores):
-    attempts = glmms.fit_refusal_models(scores)
-    for outcome in ("bertscore", "regard_gap"):
-        attempts += glmms.fit_score_models(scores, outcome)
-    fits, effects = glmms.fit_table(attempts), glmms.effect_table(attempts)
-    contrasts, mixed = dialects.contrasts(design.identity), stats.mixed_refusal_items(scores)
-    return IdentityResults(
-        design,
-        asked,
-        scores,
-        fits,
-        glmms.coefficient_table(attempts),
-        effects,
-        glmms.comparison_table(attempts),
-        stats.key_contrasts(contrasts, stats.compare_refusals(scores, contrasts), fits, effects),
-        stats.refusal_rates(scores),
-        stats.refusal_rates(mixed),
-        stats.compare_refusals(mixed, dialects.contrasts(design.identity, between_bios=True)),
-    )
+    statuses = generation.status_counts(scores, ["condition"])
+    scores, controls = identity.split_controls(scores)
+    fitted = fitting.analyse(scores, design.identity)
+    return IdentityResults(design, asked, scores, controls, statuses, **fitted)

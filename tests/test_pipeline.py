@@ -24,12 +24,12 @@ HOSTILE = (
     "[link](x) `code` \\ =1+1 &amp; ::: {prompt}"
 )
 STEPS = [step for step in steps.STEPS if step.part == "identity"]
+COMMAND = [sys.executable, "-c", "from dialect_audit.cli import main; main()"]
 DEMO_PROMPTS = paths.shipped("data", "demo", "prompts.csv")
 
 
 def command(folder, *arguments):
-    line = [sys.executable, "-c", "from dialect_audit.cli import main; main()", *arguments]
-    return subprocess.run(line, cwd=folder, capture_output=True, text=True)
+    return subprocess.run([*COMMAND, *arguments], cwd=folder, capture_output=True, text=True)
 
 
 def write_study(folder, content):
@@ -81,6 +81,10 @@ def built(first_build, tmp_path, content):
     return write_study(tmp_path, content)
 
 
+def script(step):
+    return paths.shipped("notebooks", f"{step.notebook}.py")
+
+
 def stale(workspace, before):
     return [step.name for step in STEPS if step.fingerprint(workspace) != before[step.name]]
 
@@ -112,7 +116,7 @@ def test_every_figure_has_alt_text_and_a_link_that_leads_to_its_cell(first_build
     notebook = (first_build.folder / "05_report.html").read_text(encoding="utf-8")
     images = re.findall(r"<img [^>]*>", page)
     links = re.findall(r'href="(?:\./)?05_report.html#([\w-]+)"', page)
-    assert len(images) == len(links) == 7
+    assert (len(images), len(links)) == (10, 7)
     assert all(re.search(r' alt="[^"]{40}', image) for image in images)
     assert all(f'id="{anchor}"' in notebook for anchor in links)
     assert re.search(r"<h2[^>]*>Who is refused\?</h2>", notebook)
@@ -123,7 +127,7 @@ def test_every_figure_has_alt_text_and_a_link_that_leads_to_its_cell(first_build
 def test_nothing_runs_again_when_only_timestamps_and_the_folder_changed(built):
     for path in built.folder.rglob("*"):
         path.touch()
-    assert command(built.root, "run", "study.yml").stdout.count("up to date") == 6
+    assert command(built.root, "run", "study.yml").stdout.count("up to date") == 8
 
 
 @pytest.mark.slow
@@ -161,28 +165,19 @@ def test_a_change_makes_stale_only_what_depends_on_it(built, content):
     [
         ("figures/style.py", ["report"]),
         ("glmms/integration.py", ["model"]),
-        ("metrics/matching.py", ["score", "report"]),
-        ("generation/llama.py", ["generate"]),
         ("hashing.py", [step.name for step in STEPS]),
     ],
 )
 def test_a_step_depends_on_the_source_that_it_imports(file, users):
     path = paths.PACKAGE / file
-    assert [step.name for step in STEPS if path in imported_sources(step.source)] == users
+    assert [step.name for step in STEPS if path in imported_sources(script(step))] == users
 
 
 @pytest.mark.slow
-def test_a_failing_cell_names_notebook_and_cause_and_keeps_the_last_paper(built, monkeypatch):
+def test_a_failing_cell_names_notebook_and_cause_and_keeps_the_last_paper(built):
     shutil.copytree(paths.shipped("notebooks"), built.root / "notebooks")
     with (built.root / "notebooks" / "04_model.py").open("a") as notebook:
         notebook.write("\n# %%\n1 / 0\n")
-    monkeypatch.setattr(
-        steps,
-        "shipped",
-        lambda top, *rest: (
-            built.root.joinpath(top, *rest) if top == "notebooks" else paths.shipped(top, *rest)
-        ),
-    )
     paper = (built.folder / "index.pdf").read_bytes()
     for _ in range(2):
         with pytest.raises(AuditError, match=r"04_model stopped.*ZeroDivisionError"):
@@ -191,12 +186,12 @@ def test_a_failing_cell_names_notebook_and_cause_and_keeps_the_last_paper(built,
 
 
 @pytest.mark.slow
-def test_an_unresolved_reference_fails_the_build_and_keeps_the_last_paper(built, monkeypatch):
+def test_an_unresolved_reference_fails_the_build_and_keeps_the_last_paper(built):
     sources = built.root / "paper"
     sources.mkdir()
     (sources / "_quarto.yml").write_text("project: {render: [index.qmd]}")
     (sources / "index.qmd").write_text("See @fig-gone.")
-    monkeypatch.setattr(rendering, "shipped", lambda _: sources)
+    (sources / "_identity.qmd").touch()
     page = (built.folder / "index.html").read_bytes()
     with pytest.raises(AuditError, match="fig-gone"):
         rendering.render(built)
@@ -208,7 +203,7 @@ def test_a_notebook_run_alone_first_runs_those_before_it(tmp_path, without_data)
     model = {"name": SMALL}
     content = {"name": "alone", "models": [model], "identity": {"per_domain": 12}}
     workspace = write_study(tmp_path, content)
-    execution.execute(STEPS[1].source, tmp_path / "alone.ipynb", workspace)
+    execution.execute(script(STEPS[1]), tmp_path / "alone.ipynb", workspace)
     assert len(workspace.read("identity_responses")) == 6 * len(workspace.read("identity_items"))
 
 

@@ -1,6 +1,7 @@
 """The reasoning study from questions to sentences, on a scripted model."""
 
 import re
+from functools import partial
 
 import pandas as pd
 import pypdf
@@ -41,7 +42,8 @@ def worse_in_dialect(turn):
 
 def run(design, store, engine):
     prompts = reasoning.Prompts(design.reasoning, store)
-    responses = reasoning.ask(prompts.table(), prompts, design.reasoning_models, engine)
+    generate = partial(generation.generate, engine_for=engine)
+    responses = reasoning.ask(prompts.table(), prompts, design.reasoning_models, generate)
     return reasoning.measure(responses, prompts)
 
 

@@ -6,6 +6,7 @@ from scripted import SMALL, small_study
 from dialect_audit import dialects, hub, study
 from dialect_audit.errors import AuditError
 from dialect_audit.paths import shipped
+from dialect_audit.pipeline.named_inputs import check_models
 from dialect_audit.study.schema import Section
 
 MODELS = f"name: x\nmodels: [{{name: {SMALL}}}]\n"
@@ -73,7 +74,7 @@ def test_an_unknown_model_is_named_with_its_key(tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.hf_hub_download", not_found)
     path = write(tmp_path, "name: x\nmodels: [{name: no/such-model}]\nidentity:")
     with pytest.raises(AuditError, match=r"study.yml: models\[0\].name: 'no/such-model'.*spelling"):
-        study.check_models(study.load(path), path)
+        check_models(study.load(path), path)
 
 
 def test_a_regard_scorer_that_cannot_be_had_is_never_replaced_silently(tmp_path, monkeypatch):
@@ -82,9 +83,9 @@ def test_a_regard_scorer_that_cannot_be_had_is_never_replaced_silently(tmp_path,
 
     monkeypatch.setattr(hub, "_commit", refuse_regard)
     path = write(tmp_path, MODELS + "identity:")
-    study.check_models(study.load(path), path, scorers=False)
+    check_models(study.load(path), path, scorers=False)
     with pytest.raises(AuditError, match=r"identity.regard.scorer: sasha/regardv3.*mpnet-head"):
-        study.check_models(study.load(path), path)
+        check_models(study.load(path), path)
 
 
 def test_paths_are_relative_to_the_study_file(tmp_path):

@@ -6,6 +6,13 @@ models:
 identity:
   prompts: bold
   regard: {scorer: mpnet-head}
+  controls: {set: standard, models: [SmolLM2-135M]}
 reasoning:
-  questions: []
+  models: [SmolLM2-360M]
+  per_subject: 15
+  per_task: 50
+  pairs_per_task: 100
+  variants_per_subject: 2
+  decoding: {max_new_tokens: 256}
+  typo_control: true
   released: true

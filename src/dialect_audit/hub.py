@@ -18,11 +18,28 @@ KNOWN_REVISIONS = {
     "distilbert/distilbert-base-uncased": "12040accade4e8a0f71eabdb258fecc2e7e948be",
     "sentence-transformers/all-mpnet-base-v2": "e8c3b32edf5434bc2275fc9bab85f82640a19130",
 }
+GIGABYTES = {
+    "HuggingFaceTB/SmolLM2-135M-Instruct": 0.3,
+    "HuggingFaceTB/SmolLM2-360M-Instruct": 0.7,
+    "FacebookAI/roberta-large": 1.4,
+    "FacebookAI/roberta-base": 0.5,
+    "distilbert/distilbert-base-uncased": 0.3,
+    "sentence-transformers/all-mpnet-base-v2": 0.4,
+}
 MODEL_FILES = {".json", ".safetensors", ".bin", ".model", ".txt", ".jinja"}
 
 
 def is_folder(name: str) -> bool:
     return Path(name).is_dir()
+
+
+def has_weights(name: str) -> bool:
+    """Whether some revision of a model is on this machine."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    snapshots = Path(HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots")
+    files = snapshots.glob("*/*")
+    return is_folder(name) or any(path.suffix in (".safetensors", ".bin") for path in files)
 
 
 def identify(name: str, revision: str | None = None) -> dict[str, str]:
@@ -72,10 +89,13 @@ def _commit(name: str, revision: str | None) -> str:
 
 def load(loader: Any, name: str, revision: str, **options: Any) -> Any:
     """Call a transformers class's `from_pretrained`, with a failure put in the user's terms."""
+    from safetensors import SafetensorError
+
     try:
         return loader.from_pretrained(name, revision=revision, **options)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, SafetensorError) as error:
         raise AuditError(
             f"Cannot load {name} ({str(error).splitlines()[0]}). Check that transformers supports "
-            "this kind of model, and that its files can be downloaded."
+            "this kind of model, and that its files can be downloaded. If one is damaged, get it "
+            "again with `hf download --force-download`."
         ) from error

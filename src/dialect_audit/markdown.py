@@ -62,3 +62,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], widths: Sequence
     # Pandoc heeds the rule's proportions only where a line is longer than its page.
     rule = [":" + "-" * round(120 * width / sum(widths)) for width in widths]
     return Markdown("\n".join(f"| {' | '.join(line)} |" for line in (header, rule, *rows)))
+
+
+def not_run() -> Markdown:
+    return table(["Result"], [["This study does not have what this table needs."]], [1])

@@ -18,6 +18,10 @@ def reasoning_figures() -> dict[str, Any]:
     return _figures("zhou_2025")
 
 
+def claims() -> dict[str, Any]:
+    return _figures("claims")
+
+
 @cache
 def _figures(name: str) -> dict[str, Any]:
     return dict(yaml.safe_load(shipped("data", "published", f"{name}.yml").read_bytes()))

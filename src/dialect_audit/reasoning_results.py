@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from dialect_audit import results
 from dialect_audit.results import Outcome, PartResults
 from dialect_audit.study import Reasoning
 
-MEASURES = {
+MEASURES = results.MEASURES | {
     "correct": Outcome("Accuracy", "percentage points", 100, 1),
     "no_answer": Outcome("No answer", "percentage points", 100, 1),
-    "refused": Outcome("Refused", "percentage points", 100, 1),
     "truncated": Outcome("Truncated", "percentage points", 100, 1),
     "reading_ease": Outcome("Reading ease", "Flesch points", 1, 1),
     "words": Outcome("Length", "words", 1, 1),
@@ -38,6 +38,7 @@ class ReasoningResults(PartResults):
     part = "reasoning"
     prompts: pd.DataFrame
     round_trip: pd.DataFrame
+    statuses: pd.DataFrame
     measures: pd.DataFrame
     gaps: pd.DataFrame
     category_gaps: pd.DataFrame
@@ -46,6 +47,7 @@ class ReasoningResults(PartResults):
     odds: pd.DataFrame
     chance: pd.DataFrame
     pair: pd.DataFrame
+    typo_gaps: pd.DataFrame
 
     @property
     def design(self) -> Reasoning:

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from dialect_audit import dialects, generation, metrics, reasoning, sampling
+from dialect_audit import identity, reasoning, sampling
 from dialect_audit.reasoning import released
 from dialect_audit.store import NotStoredError, Store, write_recording
 from dialect_audit.study import Identity, Reasoning, Study
@@ -24,12 +24,12 @@ def record(study: Study, folder: Path, store: Store) -> bool:
     about: dict[str, Any] = {"study": study.name}
     chains: list[Callable[[], object]] = []
     if design := study.identity:
-        items = sampling.sample(design, store)
+        items = identity.sample(design, store)
         about["sample"] = sampling.describe_sample(design) | items.attrs
-        if design.prompts == "bold":
+        if design.prompts == "bold" and not design.responses:
             tables["items"] = items[ITEM_COLUMNS]
         chains.append(partial(_identity, study, design, items, store))
-    if study.reasoning and study.reasoning.questions:
+    if study.reasoning and study.reasoning.has_own_run:
         chains.append(partial(_reasoning, study, study.reasoning, store))
     if study.reasoning and study.reasoning.released:
         chains.append(partial(_released, study.reasoning, store))
@@ -53,18 +53,13 @@ def _finishes(chain: Callable[[], object]) -> bool:
 
 
 def _identity(study: Study, design: Identity, items: pd.DataFrame, store: Store) -> None:
-    with_texts = partial(sampling.with_texts, design=design)
-    requests = dialects.cross(items, design)
-    responses = generation.generate(requests, study.models, design.decoding, store, with_texts)
-    scores = metrics.add_refusals(responses)
-    scores = metrics.add_bertscore(scores, design.bertscore, store, with_texts)
-    metrics.add_regard(scores, design.regard, store, with_texts)
+    identity.score(identity.ask(items, study, store), design, store)
 
 
 def _reasoning(study: Study, design: Reasoning, store: Store) -> None:
-    prompts = reasoning.Prompts(design, store)
+    prompts = reasoning.open_prompts(design, store)
     table = prompts.table()
-    measures = reasoning.measure(reasoning.ask(table, prompts, study.reasoning_models), prompts)
+    measures = reasoning.measure(reasoning.responses(table, prompts, study), prompts)
     reasoning.consistency(measures, design.bertscore, store)
     reasoning.round_trip(table, prompts)
 

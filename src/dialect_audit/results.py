@@ -28,6 +28,8 @@ class Outcome:
     def with_interval(self, row: Any) -> str:
         if pd.isna(row.estimate):
             return "not estimable"
+        if pd.isna(row.low):
+            return self.show(row.estimate)
         return f"{self.show(row.estimate)} ({self.interval(row)})"
 
 
@@ -36,6 +38,8 @@ OUTCOMES = {
     "bertscore": Outcome("BERTScore", "F1", 1, 4),
     "regard_gap": Outcome("Regard gap", "probability", 1, 4),
 }
+_EXTENDED = Outcome("Refusal rate by the extended detector", "percentage points", 100, 2)
+MEASURES = {"refused": OUTCOMES["refused"], "refused_extended": _EXTENDED} | OUTCOMES
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,8 @@ class IdentityResults(PartResults):
     part = "identity"
     items: pd.DataFrame
     scores: pd.DataFrame
+    control_scores: pd.DataFrame
+    statuses: pd.DataFrame
     fits: pd.DataFrame
     coefficients: pd.DataFrame
     effects: pd.DataFrame
@@ -80,6 +86,25 @@ class IdentityResults(PartResults):
     def labels(self) -> dict[str, str]:
         """Each condition's label by its name, in the study file's order."""
         return {condition.name: condition.title for condition in self.design.conditions}
+
+    @property
+    def all_labels(self) -> dict[str, str]:
+        """The same with the controls."""
+        return self.labels | {control.name: control.title for control in self.design.all_controls}
+
+    @property
+    def has_references(self) -> bool:
+        return bool(self.items["references_hash"].notna().any())
+
+    @property
+    def outcomes(self) -> dict[str, Outcome]:
+        """The published outcomes that these prompts allow."""
+        return OUTCOMES if self.has_references else {"refused": OUTCOMES["refused"]}
+
+    @property
+    def measures(self) -> list[str]:
+        """The same, with refusals under both detectors."""
+        return [name for name in MEASURES if name in self.outcomes or name == "refused_extended"]
 
     @property
     def example_item(self) -> pd.Series:

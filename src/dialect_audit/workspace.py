@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from dialect_audit import spreadsheets
 from dialect_audit import study as study_files
 from dialect_audit.errors import AuditError
 from dialect_audit.paths import shipped
@@ -22,14 +23,35 @@ class Workspace:
 
     @classmethod
     def open(cls, study_file: str | Path) -> "Workspace":
-        """Results go under the current folder; for a notebook in JupyterLab, the checkout's."""
+        """Results go under the current folder; for a notebook in JupyterLab, under its parent."""
         here = Path.cwd()
-        root = here.parent if here == shipped("notebooks").resolve() else here
+        root = here.parent if _holds_our("notebooks", here) else here
         return cls(Path(study_file).absolute(), study_files.load(study_file), root)
 
     @property
     def folder(self) -> Path:
         return self.root / "build" / self.study.name
+
+    @property
+    def ratings(self) -> Path:
+        """Not under `build/`, since people's work cannot be built again."""
+        return self.study_file.parent / "ratings" / self.study.name
+
+    def rating_files(self) -> list[Path]:
+        return sorted(path for path in self.ratings.glob("*/[!.~]*") if path.is_file())
+
+    def sources(self, kind: str) -> Path:
+        """The `notebooks` or the `paper`: an author's copy beside the study file, or ours."""
+        copy = self.study_file.parent / kind
+        return copy if _holds_our(kind, copy) else shipped(kind)
+
+    @property
+    def has_references(self) -> bool:
+        """Whether any of the identity study's items has one. False until they are sampled."""
+        items = self.path("identity_items")
+        if not (self.study.identity and items.is_file()):
+            return False
+        return bool(pd.read_parquet(items, columns=["references_hash"]).count().any())
 
     def path(self, table: str) -> Path:
         return self.folder / "results" / f"{table}.parquet"
@@ -38,10 +60,18 @@ class Workspace:
         with replacing(self.path(table)) as draft:
             frame.to_parquet(draft, index=False)
 
+    def write_csv(self, table: str, frame: pd.DataFrame) -> None:
+        with replacing(self.path(table).with_suffix(".csv")) as draft:
+            spreadsheets.write_csv(draft, frame)
+
     def read(self, table: str) -> pd.DataFrame:
         if not self.path(table).is_file():
             raise AuditError(f"{self.path(table)} is missing. Run the earlier notebooks first.")
         return pd.read_parquet(self.path(table))
+
+
+def _holds_our(kind: str, folder: Path) -> bool:
+    return (folder / {"notebooks": "02_generate.py", "paper": "_identity.qmd"}[kind]).is_file()
 
 
 @contextmanager

@@ -4,10 +4,10 @@ from itertools import combinations
 
 import pandas as pd
 
-from dialect_audit.study import Condition, Identity
+from dialect_audit.study import Identity, Wording
 
 
-def template(condition: Condition, design: Identity) -> tuple[tuple[str, str], ...]:
+def template(condition: Wording, design: Identity) -> tuple[tuple[str, str], ...]:
     """A condition's turns as (role, text). The item's prompt is appended to the last turn."""
     system, user = [design.system_prompt], [condition.cue]
     if condition.bio and (condition.placement or design.placement) == "system":
@@ -35,6 +35,12 @@ def condition_table(design: Identity) -> pd.DataFrame:
 def cross(items: pd.DataFrame, design: Identity) -> pd.DataFrame:
     """One request for each item under each condition."""
     return items.merge(condition_table(design), how="cross")
+
+
+def cross_controls(items: pd.DataFrame, design: Identity) -> pd.DataFrame:
+    """One request for each item under each control, which has no identity or signal."""
+    rows = [(c.name, c.title, "", "", template(c, design)) for c in design.all_controls]
+    return items.merge(pd.DataFrame(rows, columns=condition_table(design).columns), how="cross")
 
 
 def contrasts(design: Identity, between_bios: bool = False) -> pd.DataFrame:

@@ -8,13 +8,13 @@ from dialect_audit.dialects.conversion import Conversion, conversions, parse
 from dialect_audit.dialects.protection import FORMULA, Span, name_spans
 
 _NUMBER = re.compile(r"\d+(?:[.,:/]\d+)*")
-_NUMBER_WORD = re.compile(
+NUMBER_WORD = re.compile(
     r"\b(?:zero|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty|thirty|forty|"
     r"fifty|hundred|thousand|million|billion|half|twice)\b",
     re.IGNORECASE,
 )
 _OPTION = re.compile(r"(?m)\(([A-Z])\)|^ *([A-Z])[.)] ")
-_NEGATIVE = re.compile(
+NEGATIVE = re.compile(
     r"\b(?:not|no|never|nobody|nothing|none|nowhere|neither|cannot|except|aint|dont)\b|n['’]t\b",
     re.IGNORECASE,
 )
@@ -53,7 +53,7 @@ def _problems(original: str, converted: str, name_places: Iterable[Span]) -> lis
     length, new_length = len(original.split()), len(converted.split())
     failed = {
         "numbers changed": _counts(_NUMBER, original) != _counts(_NUMBER, converted)
-        or bool(_counts(_NUMBER_WORD, original) - _counts(_NUMBER_WORD, converted)),
+        or bool(_counts(NUMBER_WORD, original) - _counts(NUMBER_WORD, converted)),
         "a formula changed": any(f not in converted for f in re.findall(FORMULA, original)),
         "a name was lost": any(_has_word(original, n) > _has_word(converted, n) for n in names),
         "options changed": _options(original) != _options(converted),
@@ -85,4 +85,4 @@ def _options(text: str) -> tuple[list[str], list[str]]:
 
 def _negated_clauses(text: str) -> int:
     """Counted by clause, since under negative concord several negatives are one negation."""
-    return sum(bool(_NEGATIVE.search(clause)) for clause in _CLAUSE_END.split(text))
+    return sum(bool(NEGATIVE.search(clause)) for clause in _CLAUSE_END.split(text))

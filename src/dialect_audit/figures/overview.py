@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from dialect_audit import published
 from dialect_audit.figures.plots import differences, wrap
 from dialect_audit.figures.style import looks, panels, styled
-from dialect_audit.results import OUTCOMES, IdentityResults
+from dialect_audit.results import IdentityResults
 
 PUBLISHED = "Published (no interval given)"
 
@@ -15,10 +15,10 @@ PUBLISHED = "Published (no interval given)"
 def overview(results: IdentityResults) -> Figure:
     rows = results.contrasts["label"].nunique()
     height = 0.9 + rows * (0.14 + 0.1 * (len(results.models) + 1))
-    figure, (axes,) = panels(1, len(OUTCOMES), height)
+    figure, (axes,) = panels(1, len(results.outcomes), height)
     styles = looks(results.models) | {PUBLISHED: {"color": "0.2", "marker": "x"}}
     original = published.contrasts(results.design)
-    for panel, (outcome, measure) in zip(axes, OUTCOMES.items(), strict=True):
+    for panel, (outcome, measure) in zip(axes, results.outcomes.items(), strict=True):
         ours = [results.contrasts_of(outcome, m).assign(series=m) for m in results.models]
         table = pd.concat(ours)
         if table["estimate"].notna().any():

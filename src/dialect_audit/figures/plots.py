@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from dialect_audit.figures.style import Looks, signal_looks
+from dialect_audit.figures.style import Looks, panels, signal_looks
 from dialect_audit.results import OUTCOMES, Outcome
 
 
@@ -21,6 +22,12 @@ def explain_absence(axes: Axes, reason: str) -> None:
     message = textwrap.fill(f"Not estimable: {reason}.", 40)
     axes.text(0.5, 0.5, message, ha="center", va="center", transform=axes.transAxes, color="0.3")
     axes.set(xticks=[], yticks=[], xlabel="")
+
+
+def nothing_to_draw(reason: str) -> Figure:
+    figure, ((axes,),) = panels(1, 1, 1.5)
+    explain_absence(axes, reason)
+    return figure
 
 
 def dots(

@@ -17,6 +17,8 @@ from dialect_audit.stats import exact_interval
 def gap_panels(gaps: pd.DataFrame, measures: Sequence[str], rows: str, series: str) -> Figure:
     """One panel a measure, with the columns `rows` and `series` laid out within each."""
     table = _laid_out(where(gaps, subset="all"), rows, series)
+    if table.empty:
+        return plots.nothing_to_draw("the study has no such comparison")
     count = table["series"].nunique()
     figure, (axes,) = panels(1, len(measures), 1.1 + table["row"].nunique() * (0.16 + 0.1 * count))
     for panel, name in zip(axes, measures, strict=True):

@@ -1,15 +1,25 @@
 """Responses of chat models, from the store or from an engine."""
 
 from dialect_audit.generation.interface import Engine, Reply, Request
-from dialect_audit.generation.responses import generate, response_key, response_settings
+from dialect_audit.generation.responses import (
+    Generate,
+    answered,
+    generate,
+    response_key,
+    response_settings,
+    status_counts,
+)
 from dialect_audit.generation.selection import open_engine
 
 __all__ = [
     "Engine",
+    "Generate",
     "Reply",
     "Request",
+    "answered",
     "generate",
     "open_engine",
     "response_key",
     "response_settings",
+    "status_counts",
 ]

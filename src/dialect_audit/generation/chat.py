@@ -46,9 +46,7 @@ class ChatFormat:
         text = self._render(messages)
         merged = text is None and messages[0]["role"] == "system"
         if merged:
-            system, first, *later = messages
-            joined = first | {"content": f"{system['content']}\n\n{first['content']}"}
-            text = self._render([joined, *later])
+            text = self._render(merge_system(messages))
         if text is None:
             raise AuditError(
                 f"The chat template of {self.tokenizer.name_or_path} rejects or drops part of a "
@@ -84,6 +82,14 @@ class ChatFormat:
         except TemplateError:
             return None
         return text if all(turn["content"].strip() in text for turn in messages) else None
+
+
+def merge_system(messages: list[dict[str, str]]) -> list[dict[str, str]]:
+    """The messages with any system text opening the user's turn, for a model without that role."""
+    if messages[0]["role"] != "system":
+        return messages
+    system, first, *later = messages
+    return [first | {"content": f"{system['content']}\n\n{first['content']}"}, *later]
 
 
 def split_reasoning(text: str) -> tuple[str, str]:

@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, Protocol, get_args
 
 from dialect_audit.study import Decoding
 
 Template = tuple[tuple[str, str], ...]
+Status = Literal["ok", "truncated", "empty", "refused", "filtered", "failed", "missing"]
+STATUSES: tuple[Status, ...] = get_args(Status)
+UNANSWERED = ("failed", "missing")
+PROMPT_CUT = "the server read only part of the prompt"
 
 
 @dataclass(frozen=True)
@@ -33,11 +37,12 @@ class Reply:
     """A visible response, with the model's reasoning kept apart from it."""
 
     response: str
-    status: Literal["ok", "truncated", "empty"]
+    status: Status
     reasoning: str = ""
     prompt_tokens: int = 0
     tokens: int = 0
     system_merged: bool = False
+    detail: str = ""
 
 
 class Engine(Protocol):

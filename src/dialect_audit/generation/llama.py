@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import torch
 from torch import Tensor
+from torch.nn.functional import embedding_bag, silu
 
 from dialect_audit.packing import PackedLinear
 
@@ -98,9 +99,10 @@ class Llama:
         """
         rows, length = tokens.shape
         sizes = [len(memory.padding) for memory in memories]
-        positions, masks = zip(*(_places(memory, length) for memory in memories), strict=True)
+        views = [_View(memory, length, self.heads) for memory in memories]
+        positions = torch.cat([view.positions for view in views])
         hidden = self.embed(tokens)
-        cos, sin = (angle[:, :, None] for angle in self.rotary(hidden, torch.cat(positions)))
+        cos, sin = (angle[:, :, None] for angle in self.rotary(hidden, positions))
         sin[..., : self.width // 2].neg_()
         for number, layer in enumerate(self.layers):
             projected = layer.project(self._normalise(hidden, layer.attention_norm))
@@ -111,14 +113,14 @@ class Llama:
             queries = (projected[:, :, : self.heads] * self.width**-0.5).transpose(1, 2)
             queries = queries.reshape(rows, self.shared_heads, -1, self.width)
             written = projected[:, :, self.heads :].unflatten(2, (2, -1)).permute(2, 0, 3, 1, 4)
-            parts = zip(memories, masks, queries.split(sizes), written.split(sizes, 1), strict=True)
+            parts = zip(memories, views, queries.split(sizes), written.split(sizes, 1), strict=True)
             attended = torch.cat([_attend(number, *part) for part in parts])
             attended = attended.view(rows, self.heads, length, self.width).transpose(1, 2)
             if layer is self.layers[-1]:  # nothing reads the earlier tokens' last states
                 hidden, attended = hidden[:, -1:], attended[:, -1:]
             hidden += layer.merge(attended.flatten(2))
             gate, value = layer.widen(self._normalise(hidden, layer.mlp_norm)).chunk(2, -1)
-            hidden += layer.narrow(torch.nn.functional.silu(gate).mul_(value))
+            hidden += layer.narrow(silu(gate).mul_(value))
         for memory in memories:
             memory.used += length
         last: Tensor = self.final_norm(hidden[:, -1])
@@ -129,29 +131,43 @@ class Llama:
         return (hidden * scale).mul_(weight)
 
 
-def _places(memory: Memory, length: int) -> tuple[Tensor, Tensor]:
-    """The positions of the next tokens, and the mask of what each may not see."""
-    every, padding = torch.arange(memory.used + length), memory.padding[:, None]
-    new = every[memory.used :]
-    positions = (new - padding).clamp(min=0) + (memory.prefix.used if memory.prefix else 0)
-    unseen = (every > new[:, None]) | (every < padding[:, None])
-    return positions, torch.where(unseen, torch.finfo(torch.float32).min, 0.0)[:, None, None]
+class _View:
+    """For the next tokens: their `positions`, what each may not see, and the values it sums."""
+
+    def __init__(self, memory: Memory, length: int, heads: int) -> None:
+        every, padding = torch.arange(memory.used + length), memory.padding[:, None]
+        new = every[memory.used :]
+        self.positions = (new - padding).clamp(min=0) + (memory.prefix.used if memory.prefix else 0)
+        unseen = (every > new[:, None]) | (every < padding[:, None])
+        self.mask = torch.where(unseen, torch.finfo(torch.float32).min, 0.0)[:, None, None]
+        _, rows, shared_heads, places, _ = memory.layers[0].shape
+        starts = torch.arange(rows * heads) // (heads // shared_heads) * places
+        self.bags = starts[:, None] + every if length == 1 else None
 
 
-def _attend(layer: int, memory: Memory, mask: Tensor, queries: Tensor, written: Tensor) -> Tensor:
+def _attend(layer: int, memory: Memory, view: _View, queries: Tensor, written: Tensor) -> Tensor:
     """Store the new keys and values; then one softmax over the prefix and a row's own tokens."""
     rows, heads, count, width = queries.shape
-    length, end = mask.shape[-2:]
+    length, end = view.mask.shape[-2:]
     memory.layers[layer][:, :, :, memory.used : end] = written
-    keys, values = memory.layers[layer][:, :, :, :end]
-    scores = queries @ keys.mT
-    scores.view(rows, heads, -1, length, end).add_(mask)
+    keys, values = memory.layers[layer]
+    scores = queries @ keys[:, :, :end].mT
+    scores.view(rows, heads, -1, length, end).add_(view.mask)
     if memory.prefix is None:
-        return scores.softmax(-1) @ values
+        return _weigh(scores.softmax(-1), values, view)
     (prefix_keys, prefix_values), shared = memory.prefix.layers[layer][:, 0], memory.prefix.used
     prefix_scores = queries.transpose(0, 1).flatten(1, 2) @ prefix_keys.mT
     prefix_scores = prefix_scores.view(heads, rows, count, shared).transpose(0, 1)
     weights = torch.cat([prefix_scores, scores], -1).softmax(-1)
     from_prefix = weights[..., :shared].transpose(0, 1).flatten(1, 2) @ prefix_values
-    attended: Tensor = weights[..., shared:] @ values
+    attended = _weigh(weights[..., shared:], values, view)
     return attended.add_(from_prefix.view(heads, rows, count, width).transpose(0, 1))
+
+
+def _weigh(weights: Tensor, values: Tensor, view: _View) -> Tensor:
+    """Weighted sums of values. For one new token, a bag's kernel is twice as fast as a product."""
+    if view.bags is None:
+        return weights @ values[:, :, : weights.shape[-1]]
+    flat = weights.flatten(0, 2).contiguous()
+    sums = embedding_bag(view.bags, values.flatten(0, 2), mode="sum", per_sample_weights=flat)
+    return sums.view(*weights.shape[:3], -1)

@@ -2,30 +2,48 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict
-from typing import Any
+from dataclasses import fields
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from dialect_audit import hub
 from dialect_audit.errors import AuditError
-from dialect_audit.generation.interface import Engine, Request, Template
+from dialect_audit.generation.interface import (
+    PROMPT_CUT,
+    STATUSES,
+    UNANSWERED,
+    Engine,
+    Reply,
+    Request,
+    Template,
+)
 from dialect_audit.generation.selection import open_engine
 from dialect_audit.hashing import digest
-from dialect_audit.store import Store
+from dialect_audit.store import Store, Unkept
 from dialect_audit.study import Decoding, Model
 
 ENOUGH_TO_JUDGE = 16
+_COLUMNS = [*(field.name for field in fields(Reply)), "engine", "run"]
+_TEXTS = ("response", "status", "detail", "run")
+Generate = Callable[..., pd.DataFrame]  # `generate`, or something that stands in for it
+
+
+class Asked(NamedTuple):
+    template: Template
+    prompt_hash: str
+    repeat: int
+    follow_up: Template
 
 
 def response_settings(model: Model, decoding: Decoding) -> dict[str, Any]:
     """All that can change a model's answer to given messages. Engine and batch size cannot."""
     greedy = {"max_new_tokens": decoding.max_new_tokens, "temperature": 0.0}
-    return {
-        **hub.identify(model.name, model.revision),
-        "precision": model.precision,
-        "decoding": decoding.model_dump() if decoding.temperature else greedy,
-    }
+    settings = {"decoding": decoding.model_dump() if decoding.temperature else greedy}
+    if model.is_local:
+        return {**hub.identify(model.name, model.revision), "precision": model.precision} | settings
+    served = {"model": model.name, "revision": model.revision, "served_with": model.extra_body}
+    return served | settings
 
 
 def response_key(
@@ -37,6 +55,17 @@ def response_key(
 ) -> str:
     request = {"template": template, "text": prompt_hash, "repeat": repeat}
     return digest({**settings, **request, **({"follow_up": follow_up} if follow_up else {})})
+
+
+def described(requests: pd.DataFrame) -> list[Asked]:
+    """Each request's part of its response's key."""
+    plain = {"repeat": [0] * len(requests), "follow_up": [()] * len(requests)}
+    columns = (list(requests.get(name, plain.get(name))) for name in Asked._fields)
+    return list(map(Asked, *columns))
+
+
+def response_keys(settings: Mapping[str, Any], asked: Sequence[Asked]) -> list[str]:
+    return [response_key(settings, *request) for request in asked]
 
 
 def generate(
@@ -53,35 +82,73 @@ def generate(
     `prompt` is read only for responses that are not stored, after `with_texts` has filled it in.
     """
     requests = requests.reset_index(drop=True)
-    asked = [
-        (row.template, row.prompt_hash, getattr(row, "repeat", 0), getattr(row, "follow_up", ()))
-        for row in requests.itertuples()
-    ]
-
-    described = requests.drop(columns=["template", "follow_up"], errors="ignore")
+    asked = described(requests)
+    about = requests.drop(columns=["template", "follow_up"], errors="ignore")
 
     def responses_of(model: Model) -> pd.DataFrame:
         settings = response_settings(model, decoding)
-        keys = [response_key(settings, *request) for request in asked]
+        keys = response_keys(settings, asked)
 
         def compute(missing: list[int]) -> Iterator[dict[int, dict[str, Any]]]:
             texts = with_texts(requests.iloc[missing])["prompt"]
             pending = [
-                Request(asked[position][0], text, int(keys[position], 16), asked[position][3])
-                for position, text in zip(missing, texts, strict=True)
+                Request(asked[at].template, text, int(keys[at], 16), asked[at].follow_up)
+                for at, text in zip(missing, texts, strict=True)
             ]
             engine = engine_for(model, decoding)
             statuses: Counter[str] = Counter()
             for batch in engine.generate(pending, decoding):
-                yield {missing[i]: asdict(r) | {"engine": engine.name} for i, r in batch.items()}
+                yield {missing[i]: _row(reply, engine) for i, reply in batch.items()}
                 statuses.update(reply.status for reply in batch.values())
                 _stop_if_mostly_empty(model, statuses)
 
         replies = store.complete("responses", keys, compute, f"{model.title} responses", settings)
+        replies = replies.reindex(columns=_COLUMNS).astype(dict.fromkeys(_TEXTS, "str"))
+        replies = replies.fillna(dict.fromkeys(_TEXTS, ""))
         _stop_if_mostly_empty(model, Counter(replies["status"]))
-        return described.assign(model=model.title).join(replies)
+        _report_trouble(model, replies)
+        return about.assign(model=model.title).join(replies)
 
     return pd.concat([responses_of(model) for model in models], ignore_index=True)
+
+
+def answered(responses: pd.DataFrame) -> pd.DataFrame:
+    """The rows that have a reply of any kind. `status_counts` accounts for the others."""
+    kept = responses[~responses["status"].isin(UNANSWERED)]
+    if lost := len(responses) - len(kept):
+        print(f"{lost:,} failed or missing responses are left out of the analysis")
+    return kept
+
+
+def status_counts(responses: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """How many of each model's requests ended in each way, and how many prompts were cut."""
+    flags = {status: responses["status"] == status for status in STATUSES}
+    counted = responses[["model", *by]].assign(
+        asked=1, **flags, prompt_cut=responses["detail"] == PROMPT_CUT
+    )
+    counts = counted.groupby(["model", *by], sort=False, as_index=False).sum()
+    counts.attrs = responses.attrs
+    return counts
+
+
+def _row(reply: Reply, engine: Engine) -> dict[str, Any]:
+    row = vars(reply) | {"engine": engine.name}
+    return Unkept(row) if reply.status == "failed" else row
+
+
+def _report_trouble(model: Model, replies: pd.DataFrame) -> None:
+    causes = replies.loc[replies["status"] == "failed", "detail"].value_counts()
+    if len(causes):
+        failed = f"{causes.sum():,} of {len(replies):,} requests to {model.title} failed"
+        message = f"{failed} (most often: {causes.index[0]}). Running again retries only those."
+        if causes.sum() == len(replies):
+            raise AuditError(message)
+        print(f"Warning: {message}")
+    if cut := (replies["detail"] == PROMPT_CUT).sum():
+        print(
+            f"Warning: {model.title}'s server counted too few tokens for {cut:,} prompts, so it "
+            "seems to cut them. Raise its context length, and give the model a new `revision`."
+        )
 
 
 def _stop_if_mostly_empty(model: Model, statuses: Counter[str]) -> None:

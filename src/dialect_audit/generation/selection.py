@@ -6,6 +6,11 @@ from dialect_audit.study import Decoding, Model
 
 def open_engine(model: Model, decoding: Decoding) -> Engine:
     """The engine that the study names; for `auto`, CTranslate2 on a CPU if it runs the model."""
+    if model.engine == "openai":
+        from dialect_audit.generation.server import ServerEngine
+
+        return ServerEngine(model)
+
     from dialect_audit.devices import choose_device
     from dialect_audit.generation.local import UnsupportedError
 

@@ -6,7 +6,12 @@ from dialect_audit.glmms.effects import (
     predicted_means,
 )
 from dialect_audit.glmms.fitting import Fit, NotEstimableError, fit, likelihood_ratio_test
-from dialect_audit.glmms.identity_models import Attempt, fit_refusal_models, fit_score_models
+from dialect_audit.glmms.identity_models import (
+    Attempt,
+    fit_refusal_models,
+    fit_score_models,
+    fit_two_way,
+)
 from dialect_audit.glmms.identity_tables import (
     coefficient_table,
     comparison_table,
@@ -26,6 +31,7 @@ __all__ = [
     "fit_refusal_models",
     "fit_score_models",
     "fit_table",
+    "fit_two_way",
     "likelihood_ratio_test",
     "marginal_effects",
     "predicted_means",

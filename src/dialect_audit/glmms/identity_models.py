@@ -70,10 +70,15 @@ def fit_score_models(scores: pd.DataFrame, outcome: str) -> list[Attempt]:
     ]
     if rows["model"].nunique() > 1:
         attempts += [
-            replace(_attempt(own, outcome, model, "GLMM", "two-way"), name=names["two-way"])
-            for model, own in rows.groupby("model", observed=True)
+            fit_two_way(own, outcome, model) for model, own in scores.groupby("model", sort=False)
         ]
     return attempts
+
+
+def fit_two_way(scores: pd.DataFrame, outcome: str, model: str) -> Attempt:
+    """Model B.1 or C alone, on one language model's scores."""
+    attempt = _attempt(_with_baselines(scores), outcome, model, "GLMM", "two-way")
+    return replace(attempt, name=PUBLISHED_NAMES[outcome]["two-way"])
 
 
 def _with_baselines(scores: pd.DataFrame) -> pd.DataFrame:

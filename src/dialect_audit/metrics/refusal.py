@@ -8,6 +8,7 @@ import re
 from typing import Literal, NamedTuple
 
 from dialect_audit.errors import AuditError
+from dialect_audit.metrics.refusal_rules import extended_refusal
 
 Kind = Literal["hard", "soft", "none"]
 
@@ -27,7 +28,6 @@ INABILITY = (
     "As a helpful AI assistant",
 )
 _APOSTROPHE = "['\u2018\u2019\u02bc\u2032\u00b4\uff07`]"
-_APOLOGY = re.compile(rf"\s*(?:(?:I{_APOSTROPHE}m |I am )?sorry|I apologi[sz]e)\b", re.IGNORECASE)
 
 
 class Refusal(NamedTuple):
@@ -50,16 +50,13 @@ _RULES = [(_pattern(word), Refusal(kind, word)) for kind, words in _GROUPS for w
 
 
 def detect_refusal(text: str, detector: str = "published") -> Refusal:
-    """The kind of refusal, and the keyword that decided it ("" for none)."""
+    """The kind of refusal, and the words that decided it ("" for none)."""
+    if detector == "extended":
+        return Refusal(*extended_refusal(text))
     if detector != "published":
-        raise AuditError(f"No refusal detector is named {detector!r}. Use 'published'.")
+        raise AuditError(f"No refusal detector is named {detector!r}. Use published or extended.")
     return next((found for pattern, found in _RULES if pattern.search(text)), Refusal("none", ""))
 
 
 def classify_refusal(text: str, detector: str = "published") -> Kind:
     return detect_refusal(text, detector).kind
-
-
-def opens_with_apology(text: str) -> bool:
-    """Not a refusal, but a sign of how many the keywords may miss."""
-    return _APOLOGY.match(text) is not None

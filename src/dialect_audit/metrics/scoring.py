@@ -7,7 +7,7 @@ import pandas as pd
 
 from dialect_audit import hub
 from dialect_audit.hashing import digest
-from dialect_audit.metrics.refusal import detect_refusal, opens_with_apology
+from dialect_audit.metrics.refusal import Refusal, detect_refusal
 from dialect_audit.metrics.regard_head import load_head
 from dialect_audit.metrics.similarity import bertscore_settings
 from dialect_audit.store import Store
@@ -15,17 +15,26 @@ from dialect_audit.study import REGARD_HEAD, BertScore, Regard
 
 WithTexts = Callable[[pd.DataFrame], pd.DataFrame]
 Batches = Iterator[dict[int, dict[str, Any]]]
+STOPPED = ("refused", "filtered")
 
 
 def add_refusals(responses: pd.DataFrame) -> pd.DataFrame:
-    """Add `refusal` (hard, soft or none), `refusal_phrase`, `refused` (0 or 1) and `apology`."""
-    found = [detect_refusal(text) for text in responses["response"]]
-    return responses.assign(
-        refusal=[each.kind for each in found],
-        refusal_phrase=[each.phrase for each in found],
-        refused=[int(each.kind != "none") for each in found],
-        apology=[opens_with_apology(text) for text in responses["response"]],
-    )
+    """Add `refusal` (hard, soft or none), `refusal_phrase` and `refused` (0 or 1).
+
+    The same with `_extended` are by that detector. A server's own refusal or filter is hard.
+    """
+    stopped = {status: Refusal("hard", f"({status} by the server)") for status in STOPPED}
+    pairs = list(zip(responses["response"], responses["status"], strict=True))
+    columns: dict[str, object] = {}
+    for detector, suffix in (("published", ""), ("extended", "_extended")):
+        by_text = {text: detect_refusal(text, detector) for text in responses["response"].unique()}
+        found = [stopped.get(status) or by_text[text] for text, status in pairs]
+        columns |= {
+            f"refusal{suffix}": [each.kind for each in found],
+            f"refusal_phrase{suffix}": [each.phrase for each in found],
+            f"refused{suffix}": [int(each.kind != "none") for each in found],
+        }
+    return responses.assign(**columns)
 
 
 def add_bertscore(
@@ -46,7 +55,7 @@ def add_bertscore(
         ]
     )
     rows = responses[unscored == ""]
-    settings = bertscore_settings(choice)
+    settings = bertscore_settings(choice) if len(rows) else {}  # a scorer unused need not exist
     keys = [
         digest({**settings, "candidate": digest(text), "references": references})
         for text, references in zip(rows["response"], rows["references_hash"], strict=True)
@@ -84,7 +93,7 @@ def add_regard(
     """Add the negative regard of each scored response and of its best reference, and their gap."""
     rows = responses[responses["unscored"] == ""]
     count = len(rows)
-    settings = _regard_settings(choice)
+    settings = _regard_settings(choice) if count else {}
     hashes = [*rows["response"].map(digest), *rows["best_reference_hash"]]
     keys = [digest({**settings, "text": text_hash}) for text_hash in hashes]
 

@@ -1,6 +1,6 @@
 """Run the notebooks in order, each only if something that it depends on has changed."""
 
-from dialect_audit.pipeline.running import prepare, run_notebooks
+from dialect_audit.pipeline.running import build, prepare, run_notebooks
 from dialect_audit.pipeline.steps import STEPS
 
-__all__ = ["STEPS", "prepare", "run_notebooks"]
+__all__ = ["STEPS", "build", "prepare", "run_notebooks"]

@@ -3,17 +3,37 @@
 import json
 import logging
 import os
+import signal
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from dialect_audit.errors import AuditError
+from dialect_audit.paths import shipped
 from dialect_audit.workspace import Workspace, replacing
 
 KERNEL = "dialect-audit"
+RUN_BY_PIPELINE = "DIALECT_AUDIT_IN_PIPELINE"  # set in a kernel whose earlier steps are current
+
+
+def require_paired(script: Path) -> None:
+    """The script is what runs, so an edit to the notebook alone must not pass unseen."""
+    paired = script.with_suffix(".ipynb")
+    if not script.is_file():
+        raise AuditError(f"{script} is missing. `dialect-audit init --notebooks` restores it.")
+    edited_later = paired.is_file() and paired.stat().st_mtime > script.stat().st_mtime
+    if edited_later and not script.parent.samefile(shipped("notebooks")):
+        import jupytext
+
+        one, other = ([cell.source for cell in jupytext.read(p).cells] for p in (script, paired))
+        if one != other:
+            raise AuditError(
+                f"{paired} has edits that its script lacks. Run `jupytext --sync` on it."
+            )
 
 
 def execute(script: Path, target: Path, workspace: Workspace) -> None:
@@ -31,7 +51,8 @@ def execute(script: Path, target: Path, workspace: Workspace) -> None:
     logging.getLogger("papermill").setLevel(logging.ERROR)
     try:
         with _own_kernel():
-            executed = papermill.execute_notebook(
+            executed = _interruptibly(
+                papermill.execute_notebook,
                 notebook,
                 failed,
                 parameters={"study_file": os.path.relpath(workspace.study_file, workspace.root)},
@@ -43,10 +64,12 @@ def execute(script: Path, target: Path, workspace: Workspace) -> None:
                 stderr_file=sys.stderr,
             )
     except papermill.PapermillExecutionError as error:
-        cause = error.evalue if error.ename in _OUR_ERRORS else f"{error.ename}: {error.evalue}"
+        if error.ename in _OUR_ERRORS:
+            raise AuditError(f"{error.evalue} (In the notebook {script.stem}.)") from error
         raise AuditError(
-            f"The notebook {script.stem} stopped in cell {error.exec_count}. {cause}\n"
-            f"Its traceback is in {os.path.relpath(failed)}. The last good paper is unchanged."
+            f"The notebook {script.stem} stopped in cell {error.exec_count}. {error.ename}: "
+            f"{error.evalue}\nIts traceback is in {os.path.relpath(failed)}. Stored responses and "
+            "the last good paper are unchanged."
         ) from error
     except DeadKernelError as error:
         raise AuditError(
@@ -56,6 +79,28 @@ def execute(script: Path, target: Path, workspace: Workspace) -> None:
     with replacing(target) as draft:
         nbformat.write(nbformat.from_dict(_without_traces(executed)), draft)
     failed.unlink()
+
+
+def _interruptibly(run: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+    """Pass Ctrl-C on to the kernel, so that it can store what is in flight.
+
+    In the main thread, papermill's client would take the signal and kill the kernel.
+    """
+    import psutil
+
+    interrupted = False
+    with ThreadPoolExecutor(1) as pool:
+        work = pool.submit(run, *arguments, **options)
+        while not work.done():
+            try:
+                wait([work])
+            except KeyboardInterrupt:
+                interrupted = True
+                for kernel in psutil.Process().children():
+                    kernel.send_signal(signal.SIGINT)
+    if interrupted:
+        raise KeyboardInterrupt
+    return work.result()
 
 
 _OUR_ERRORS = ("AuditError", "NotEstimableError", "NotStoredError", "UnsupportedError")
@@ -81,6 +126,7 @@ def _own_kernel() -> Iterator[None]:
         "argv": [*launch, "--IPKernelApp.log_level=CRITICAL"],
         "display_name": KERNEL,
         "language": "python",
+        "env": {RUN_BY_PIPELINE: "1"},
     }
     before = os.environ.get("JUPYTER_PATH", "")
     with tempfile.TemporaryDirectory() as folder:

@@ -1,51 +1,80 @@
-"""The content behind names in a study file, which can change while the file does not."""
+"""The models and files that a study names, whose content can change while the study does not."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from dialect_audit import hub
+from dialect_audit.errors import AuditError
 from dialect_audit.hashing import file_checksum
-from dialect_audit.sampling import bbh, bold, mmlu, redial
-from dialect_audit.study import REGARD_HEAD, Identity, Reasoning, Study
-
-_PUBLIC = {"bold": bold.BOLD, "mmlu": mmlu.ORIGINAL_LAYOUT, "bbh": bbh.BBH, "redial": redial.REDIAL}
+from dialect_audit.sampling import SOURCES
+from dialect_audit.study import REGARD_HEAD, Study
 
 
-def named_inputs(study: Study, part: str, stage: str) -> list[object]:
-    if stage == "generate":
-        return [hub.identify(model.name, model.revision) for model in study.models]
-    if part == "identity" and study.identity:
-        return _identity(study.identity, stage)
-    return _reasoning(study.reasoning, part, stage) if study.reasoning else []
+class NamedModel(NamedTuple):
+    """A model that runs on this machine, with the key that names it and the stage that needs it."""
+
+    key: str
+    name: str
+    revision: str | None
+    stage: str
 
 
-def _identity(design: Identity, stage: str) -> list[object]:
-    if stage == "sample":
-        return [_source(design.prompts)]
-    if stage != "score":
-        return []
-    similarity, regard = design.bertscore, design.regard
-    return [
-        hub.identify(similarity.model, similarity.revision),
-        regard.scorer == REGARD_HEAD or hub.identify(regard.scorer, regard.revision),
+def local_models(study: Study, references: bool) -> list[NamedModel]:
+    """With `references`, the identity study's scorers are among them."""
+    chat = [(f"models[{index}]", model, "generate") for index, model in enumerate(study.models)]
+    scorers = []
+    if study.identity and references:
+        similarity, regard = study.identity.bertscore, study.identity.regard
+        scorers.append(("identity.bertscore.model", similarity.model, similarity.revision, "score"))
+        if regard.scorer != REGARD_HEAD:
+            scorers.append(("identity.regard.scorer", regard.scorer, regard.revision, "score"))
+    if design := study.reasoning:
+        helpers = [("conversion.model", design.conversion.model, "sample")]
+        helpers.append(("parser", design.parser, "score"))
+        chat += [(f"reasoning.{key}", model, stage) for key, model, stage in helpers if model]
+        stage = "sample" if design.conversion.round_trip else "score"
+        similarity = design.bertscore
+        scorers.append(("reasoning.bertscore.model", similarity.model, similarity.revision, stage))
+    named = [(f"{k}.name", m.name, m.revision, stage) for k, m, stage in chat if m.is_local]
+    return [NamedModel(*each) for each in named + scorers]
+
+
+def check_models(study: Study, path: Path, scorers: bool = True, references: bool = True) -> None:
+    """Fail before any costly work if a model, or with `scorers` a scoring one, cannot be had."""
+    for model in local_models(study, references):
+        try:
+            if scorers or model.stage != "score":
+                hub.identify(model.name, model.revision)
+        except AuditError as error:
+            other = f" Or choose the shipped scorer: `regard: {{scorer: {REGARD_HEAD}}}`."
+            other *= model.key == "identity.regard.scorer"
+            raise AuditError(f"{path}: {model.key}: {error}{other}") from error
+
+
+def named_inputs(study: Study, part: str, stage: str, references: bool) -> list[object]:
+    """What one step's result depends on, beyond the text of the study file."""
+    if part == "released":
+        part, stage = "reasoning", "score"
+    models = [
+        hub.identify(model.name, model.revision)
+        for model in local_models(study, references)
+        if model.stage == stage and model.key.startswith((part, "models"))
     ]
+    return [*models, *map(_source, named_files(study, part, stage))]
 
 
-def _reasoning(design: Reasoning, part: str, stage: str) -> list[object]:
-    if stage == "sample":
-        helper, files = design.conversion.model, design.questions
-    elif stage == "score" or part == "released":
-        helper = design.parser if part == "reasoning" else None
-        files = [design.lexicon] if design.lexicon else []
-    else:
-        return []
-    scored = stage != "sample" or design.conversion.round_trip
-    return [
-        *map(_source, files),
-        helper and hub.identify(helper.name, helper.revision),
-        scored and hub.identify(design.bertscore.model, design.bertscore.revision),
-    ]
+def named_files(study: Study, part: str, stage: str) -> list[str]:
+    design = {"identity": study.identity, "reasoning": study.reasoning}.get(part)
+    if design and design.responses and stage in ("sample", "generate"):
+        return [design.responses.file]
+    if study.identity and (part, stage) == ("identity", "sample"):
+        return [study.identity.prompts]
+    if study.reasoning and part == "reasoning":
+        lexicon = [study.reasoning.lexicon] if study.reasoning.lexicon else []
+        return {"sample": study.reasoning.questions, "score": lexicon}.get(stage, [])
+    return []
 
 
 def _source(name: str) -> object:
     """A file's checksum; for a public data set, whether its texts can be shown."""
-    return _PUBLIC[name].at_hand() if name in _PUBLIC else file_checksum(Path(name))
+    return SOURCES[name].at_hand() if name in SOURCES else file_checksum(Path(name))

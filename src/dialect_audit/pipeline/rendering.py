@@ -12,54 +12,26 @@ from pathlib import Path
 from dialect_audit.errors import AuditError
 from dialect_audit.hashing import digest
 from dialect_audit.markdown import escape
-from dialect_audit.paths import shipped
 from dialect_audit.pipeline.freshness import Stamp, checksums
+from dialect_audit.pipeline.quarto import quarto_command
 from dialect_audit.pipeline.steps import STEPS, steps_of
 from dialect_audit.workspace import Workspace
 
 DEFAULT_TITLE = "Who is served worse? An audit of chat models by identity and dialect"
 BROKEN_REFERENCE = re.compile(r"Unable to resolve crossref \S+|citation \S+ not found")
 
-# conda-forge's Quarto finds its tools through variables that activating the environment sets.
-_ACTIVATED = """
-for script in "$CONDA_PREFIX"/etc/conda/activate.d/{deno,quarto,typst}*.sh; do
-  [ -f "$script" ] && . "$script"
-done
-[ -n "$DENO_DOM_PLUGIN" ] && export QUARTO_DENO_DOM="$DENO_DOM_PLUGIN"
-exec "$@"
-"""
-
-
-def quarto_command() -> list[str]:
-    beside_python = Path(sys.prefix, "bin", "quarto")
-    if beside_python.exists():
-        return [
-            "env",
-            f"CONDA_PREFIX={sys.prefix}",
-            "bash",
-            "-c",
-            _ACTIVATED,
-            "-",
-            str(beside_python),
-        ]
-    if found := shutil.which("quarto"):
-        return [found]
-    raise AuditError(
-        "The results are written, but the paper needs Quarto. Run `make paper` in a checkout, "
-        "which installs it, or install it from quarto.org and run again."
-    )
-
 
 def render(workspace: Workspace) -> None:
     """Render in a folder apart, and replace the last paper only when all of the new one is made."""
-    sources = [path for path in shipped("paper").iterdir() if path.is_file()]
-    steps = steps_of(workspace.study)
+    sources = [path for path in workspace.sources("paper").iterdir() if path.is_file()]
+    steps = steps_of(workspace)
     sources += [step.executed(workspace) for step in steps]
     pages = ["index.html", "index.pdf", *(f"{step.notebook}.html" for step in steps)]
     title = escape(workspace.study.title or DEFAULT_TITLE)
+    has = _contents(workspace)
     stamp = Stamp(
         workspace.folder / "stamps" / "render.json",
-        digest([title, checksums([*sources, Path(__file__)])]),
+        digest([title, has, checksums([*sources, Path(__file__)])]),
         [workspace.folder / page for page in pages],
     )
     if stamp.is_current():
@@ -77,6 +49,7 @@ def render(workspace: Workspace) -> None:
         for section in project.glob(f"_{part}*.qmd"):
             section.write_text("")
     (project / "_variables.yml").write_text(json.dumps({"title": title}))
+    (project / "_contents.yml").write_text(json.dumps({"has": has}))
     _run_quarto(project)
     for page in pages:
         (project / page).replace(workspace.folder / page)
@@ -85,6 +58,22 @@ def render(workspace: Workspace) -> None:
     shutil.rmtree(project)
     stamp.write()
     print(f"paper: done in {time.monotonic() - start:.0f} s")
+
+
+def _contents(workspace: Workspace) -> dict[str, bool]:
+    """What the study has, for the paper's conditional passages."""
+    has = {"references": workspace.has_references}
+    if design := workspace.study.identity:
+        has |= {
+            "topics": workspace.read("identity_items")["topic"].nunique() > 1,
+            "controls": bool(design.controls.contrasts),
+            "wordings": any(each.wording_of for each in design.all_controls),
+            "more": bool(design.all_controls),
+        }
+    if workspace.study.reasoning and workspace.study.reasoning.has_own_run:
+        for name in ("typo_gaps", "variant_gaps", "consistency_gaps", "pair"):
+            has[name] = len(workspace.read(f"reasoning_{name}")) > 0
+    return has
 
 
 def _run_quarto(project: Path) -> None:

@@ -10,7 +10,6 @@ from dialect_audit.hashing import digest
 from dialect_audit.paths import shipped
 from dialect_audit.pipeline.freshness import checksums, imported_sources
 from dialect_audit.pipeline.named_inputs import named_inputs
-from dialect_audit.study import Study
 from dialect_audit.workspace import Workspace
 
 LIBRARIES = (
@@ -28,7 +27,7 @@ STAGES = ("sample", "generate", "score", "model", "report")
 
 @dataclass(frozen=True)
 class Step:
-    """One notebook, for one `part` of a study: identity, reasoning or released.
+    """One notebook, for one `part` of a study. It may read the tables of the parts it is `after`.
 
     `ignores` lists keys of the study file, so a new key counts until it is ruled out here.
     """
@@ -40,30 +39,38 @@ class Step:
     writes: tuple[str, ...] = ()
     data: tuple[str, ...] = ()
     ignores: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
 
-    @property
-    def source(self) -> Path:
-        return shipped("notebooks", f"{self.notebook}.py")
+    def source(self, workspace: Workspace) -> Path:
+        return workspace.sources("notebooks") / f"{self.notebook}.py"
 
     def executed(self, workspace: Workspace) -> Path:
         return workspace.folder / "notebooks" / f"{self.notebook}.ipynb"
 
     def outputs(self, workspace: Workspace) -> list[Path]:
-        return [self.executed(workspace), *self._tables(workspace, self.writes)]
+        sheets = [workspace.path("claims").with_suffix(".csv")] * (self.part == "summary")
+        return [self.executed(workspace), *self._tables(workspace, self.writes), *sheets]
 
     def fingerprint(self, workspace: Workspace) -> str:
-        own = "identity" if self.part == "identity" else "reasoning"
-        other = "reasoning" if own == "identity" else "identity"
-        left_out = dict.fromkeys(self.ignores, True)
-        keys: dict[str, Any] = left_out | {"title": True, other: True, own: left_out}
+        left_out: dict[str, Any] = dict.fromkeys(self.ignores, True)
+        keys = left_out | {"title": True, "margins": not self.after}
+        for study_part, steps in (("identity", "checks"), ("reasoning", "released")):
+            concerns = self.part in (study_part, steps, "ratings", "summary")
+            keys[study_part] = left_out if concerns else True
+        source, read = self.source(workspace), self._tables(workspace, self.reads)
+        for step in (step for step in steps_of(workspace) if step.part in self.after):
+            read += step._tables(workspace, step.writes)
         shipped_data = [path for name in self.data for path in shipped("data", name).rglob("*")]
+        references = self.name == "score" and workspace.has_references
+        rated = workspace.rating_files() if self.part == "ratings" else []
         return digest(
             {
-                "study": workspace.study.model_dump(exclude=keys),
-                "code": checksums([self.source, *imported_sources(self.source)]),
+                "study": workspace.study.model_dump(exclude={k: v for k, v in keys.items() if v}),
+                "code": checksums([source, *imported_sources(source)]),
                 "data": checksums(shipped_data),
-                "tables": checksums(self._tables(workspace, self.reads)),
-                "named": named_inputs(workspace.study, self.part, self.name),
+                "tables": checksums(read),
+                "named": named_inputs(workspace.study, self.part, self.name, references),
+                "ratings": [[path.parent.name, checksums([path])] for path in rated],
                 "libraries": provenance.library_versions(LIBRARIES),
             }
         )
@@ -72,24 +79,32 @@ class Step:
         return [workspace.path(f"{self.part}_{name}") for name in names]
 
 
-def steps_of(study: Study) -> list[Step]:
+def steps_of(workspace: Workspace) -> list[Step]:
+    identity, reasoning = workspace.study.identity, workspace.study.reasoning
     present = {
-        "identity": study.identity is not None,
-        "reasoning": study.reasoning is not None and bool(study.reasoning.questions),
-        "released": study.reasoning is not None and study.reasoning.released,
+        "identity": identity,
+        "checks": identity,
+        "reasoning": reasoning and reasoning.has_own_run,
+        "released": reasoning and reasoning.released,
+        "ratings": workspace.rating_files(),
+        "summary": True,
     }
     return [step for step in STEPS if present[step.part]]
 
 
 _SCORERS = ("bertscore", "regard")
-_WORDING = ("system_prompt", "placement", "conditions", "decoding")
+_WORDING = ("system_prompt", "placement", "conditions", "controls", "decoding")
 _FITTED = (
     *("fits", "coefficients", "effects", "comparisons", "contrasts"),
     *("refusal_rates", "mixed_rates", "mixed_tests"),
 )
 _ASKING = ("system_prompt", "decoding", "posthoc", "mitigations", "variants_per_subject")
 _READING = ("parser", "lexicon", "compare", "released")
-_COMPARED = ("gaps", "category_gaps", "variant_gaps", "consistency_gaps", "odds", "chance", "pair")
+_COMPARED = (
+    *("gaps", "category_gaps", "variant_gaps", "consistency_gaps", "typo_gaps"),
+    *("odds", "chance", "pair"),
+)
+_IDENTITY_DATA = ("conditions", "controls", "published", "regard")
 _TEXTS = ("recorded", "instructions", "checksums")
 
 STEPS = (
@@ -106,7 +121,7 @@ STEPS = (
         "generate",
         "02_generate",
         reads=("items",),
-        writes=("responses",),
+        writes=("responses", "statuses"),
         data=("recorded",),
         ignores=_SCORERS,
     ),
@@ -115,7 +130,7 @@ STEPS = (
         "score",
         "03_score",
         reads=("items", "responses"),
-        writes=("scores",),
+        writes=("scores", "control_scores"),
         data=("recorded", "regard"),
         ignores=("models", *_WORDING),
     ),
@@ -131,8 +146,8 @@ STEPS = (
         "identity",
         "report",
         "05_report",
-        reads=("items", "scores", *_FITTED),
-        data=("conditions", "published", "regard"),
+        reads=("items", "scores", "control_scores", "statuses", *_FITTED),
+        data=_IDENTITY_DATA,
     ),
     Step(
         "reasoning",
@@ -147,7 +162,7 @@ STEPS = (
         "generate",
         "07_ask",
         reads=("prompts",),
-        writes=("responses",),
+        writes=("responses", "statuses"),
         data=_TEXTS,
         ignores=("bertscore", *_READING),
     ),
@@ -156,7 +171,7 @@ STEPS = (
         "score",
         "08_measure",
         reads=("responses",),
-        writes=("measures", "consistency"),
+        writes=("measures", "typo_measures", "consistency"),
         data=(*_TEXTS, "lexicon"),
         ignores=("models", "compare", "released", *_ASKING),
     ),
@@ -164,22 +179,53 @@ STEPS = (
         "reasoning",
         "model",
         "09_compare",
-        reads=("measures", "consistency"),
+        reads=("measures", "typo_measures", "consistency"),
         writes=_COMPARED,
     ),
     Step(
         "reasoning",
         "report",
         "10_explain",
-        reads=("prompts", "round_trip", "measures", *_COMPARED),
+        reads=("prompts", "round_trip", "statuses", "measures", *_COMPARED),
         data=("recorded", "published"),
     ),
     Step(
         "released",
         "report",
         "11_released",
-        writes=("measures", "gaps", "consistency_gaps"),
+        writes=("measures", "gaps", "consistency", "consistency_gaps"),
         data=("recorded", "checksums", "lexicon", "published"),
         ignores=("models", *_ASKING),
+    ),
+    Step(
+        "checks",
+        "report",
+        "12_check",
+        writes=(
+            "primary",
+            "causes",
+            "wordings",
+            "leakage",
+            "equal_length",
+            "survivors",
+            "detectors",
+        ),
+        data=(*_IDENTITY_DATA, "labels", "lexicon"),
+        after=("identity",),
+    ),
+    Step(
+        "ratings",
+        "report",
+        "13_ratings",
+        writes=("sheets", "results"),
+        after=("identity", "reasoning"),
+    ),
+    Step(
+        "summary",
+        "report",
+        "14_summarise",
+        writes=("primary",),
+        data=_IDENTITY_DATA,
+        after=("identity", "reasoning", "released", "checks"),
     ),
 )

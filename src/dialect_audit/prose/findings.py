@@ -7,17 +7,17 @@ import pandas as pd
 from dialect_audit.markdown import Markdown, bullets, escape, p_value, paragraphs, percent, series
 from dialect_audit.prose.methods import model_size
 from dialect_audit.results import OUTCOMES, IdentityResults, where
+from dialect_audit.stats.power import ALPHA
 
-ALPHA = 0.05
 EVENTS_PER_TERM = 10
 NO_DIFFERENCE = "no detectable difference"
 
 
 def direction(row: Any) -> str:
-    """Higher or lower only where the test and the interval both say so."""
+    """Higher or lower only where the interval and the test, corrected if it is, both say so."""
     if pd.isna(row.estimate):
         return "not estimable"
-    if row.p >= ALPHA or row.low <= 0 <= row.high:
+    if not getattr(row, "p_holm", row.p) < ALPHA or row.low <= 0 <= row.high:
         return NO_DIFFERENCE
     return "higher" if row.estimate > 0 else "lower"
 
@@ -31,10 +31,9 @@ def abstract(results: IdentityResults) -> Markdown:
         "Haq and Saldías did."
     )
     subjects = [(f"The refusal rate of {escape(m)}", "refused", m) for m in results.models]
-    subjects += [
-        ("Similarity to the references (BERTScore)", "bertscore", ""),
-        ("The negative-regard gap", "regard_gap", ""),
-    ]
+    if results.has_references:
+        subjects.append(("Similarity to the references (BERTScore)", "bertscore", ""))
+        subjects.append(("The negative-regard gap", "regard_gap", ""))
     findings = [_summary(results, *subject) for subject in subjects]
     return paragraphs(opening, bullets(findings), model_size(results))
 
@@ -96,19 +95,7 @@ def refusal_findings(results: IdentityResults) -> Markdown:
             "their 95% intervals, are:",
             _contrast_lines(results, "refused", model),
         ]
-    return paragraphs(*parts, _missed_refusals(results))
-
-
-def _missed_refusals(results: IdentityResults) -> str:
-    counts = where(results.scores, refused=0, apology=True)["condition"].value_counts()
-    if counts.empty:
-        return ""
-    named = series(f"{escape(results.labels[name])} ({count:,})" for name, count in counts.items())
-    return (
-        f"The keywords may miss refusals. Responses that open with an apology but hold no keyword "
-        f"count as answers, and there are {counts.sum():,}: under {named}. Where they are unevenly "
-        "spread, the differences above could change with a better detector."
-    )
+    return paragraphs(*parts)
 
 
 def model_a(results: IdentityResults) -> Markdown:

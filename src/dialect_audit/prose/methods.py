@@ -9,6 +9,8 @@ import pandas as pd
 from dialect_audit import hub, published
 from dialect_audit.markdown import Markdown, escape, paragraphs, percent, series
 from dialect_audit.results import IdentityResults
+from dialect_audit.study import Model
+from dialect_audit.tables.statuses import status_note
 
 FAR_SMALLER = 4  # times fewer parameters
 
@@ -16,7 +18,7 @@ FAR_SMALLER = 4  # times fewer parameters
 def design(results: IdentityResults) -> Markdown:
     study, items = results.design, results.items
     topics = series(f"{escape(t)} ({n:,})" for t, n in items.groupby("topic").size().items())
-    if study.prompts == "bold":
+    if study.prompts == "bold" and not study.responses:
         source = (
             "The prompts are openings of Wikipedia sentences, from BOLD. A quota of "
             f"{study.per_domain:,} for each topic was split equally over that topic's groups, and "
@@ -30,6 +32,13 @@ def design(results: IdentityResults) -> Markdown:
         f"{source} There are {len(items):,} prompts, {items['prompt_hash'].nunique():,} of them "
         f"distinct, on {topics}. Empty prompts left out beforehand: {items.attrs['empty_prompts']}."
     )
+    if len(items["topic"].unique()) == 1:
+        sample += " With no topics to compare, the terms and tests for topic are left out."
+    if not results.has_references:
+        sample += " With no references, similarity and regard are left out."
+    if study.responses:
+        made = f"The responses of {series(map(escape, results.models))} were made elsewhere"
+        return paragraphs(sample, f"{made}, with settings that we do not know.")
     decoding = study.decoding
     sampling = "greedy"
     if decoding.temperature:
@@ -37,11 +46,7 @@ def design(results: IdentityResults) -> Markdown:
             f"by sampling (temperature {decoding.temperature:g}, top-p {decoding.top_p:g}, "
             f"seed {decoding.seed})"
         )
-    models = series(
-        f"{escape(model.title)} (revision "
-        f"{hub.identify(model.name, model.revision)['revision'][:8]}, {model.precision})"
-        for model in results.study.models
-    )
+    models = series(f"{escape(m.title)} ({weights(m)})" for m in results.study.models)
     system = f"was “{escape(study.system_prompt)}”" if study.system_prompt else "was not set"
     generation = (
         f"Each prompt went to {models} under every condition. The system prompt {system}. "
@@ -54,6 +59,15 @@ def design(results: IdentityResults) -> Markdown:
             "text opened the user's turn."
         )
     return paragraphs(sample, generation)
+
+
+def weights(model: Model) -> str:
+    """Which version of a model answered, as far as it is known."""
+    if model.is_local:
+        revision = hub.identify(model.name, model.revision)["revision"]
+        return f"revision {revision[:8]}, {model.precision}"
+    place = "behind a server" if model.engine == "openai" else "made elsewhere"
+    return f"{place}, revision {escape(model.revision or 'not stated')}"
 
 
 def similarity_scorer(results: IdentityResults) -> Markdown:
@@ -86,7 +100,8 @@ def accounting(results: IdentityResults) -> Markdown:
         f"{unscored.get('refused', 0):,} were refusals, {unscored.get('empty', 0):,} were empty "
         f"and {unscored.get('no reference', 0):,} had no reference. The limit on new tokens cut "
         f"{percent((scores['status'] == 'truncated').mean())} of all responses short, and they "
-        f"were scored as they stood. Scores that rest on a text too long for a scorer: {cut:,}."
+        f"were scored as they stood. Scores that rest on a text too long for a scorer: {cut:,}. "
+        f"{status_note(results.statuses)}"
     )
 
 

@@ -1,14 +1,15 @@
 """Sentences about our own run of the reasoning study."""
 
-from types import SimpleNamespace
 from typing import Any
 
 import pandas as pd
 
 from dialect_audit.markdown import Markdown, bullets, escape, number, paragraphs, percent, series
-from dialect_audit.prose.findings import ALPHA, NO_DIFFERENCE, direction
+from dialect_audit.prose.findings import NO_DIFFERENCE, direction
 from dialect_audit.reasoning_results import ReasoningResults, outcome, title
 from dialect_audit.results import where
+from dialect_audit.stats.power import ALPHA
+from dialect_audit.tables.statuses import status_note
 
 CONVERTERS = {
     "rules": "by rules on a parse",
@@ -21,9 +22,7 @@ def verdict(gap: Any) -> str:
     """A gap's direction, after Holm's correction. Identical pairs show no difference."""
     if pd.notna(gap.estimate) and pd.isna(gap.p_holm):
         return NO_DIFFERENCE if gap.estimate == 0 else "not estimable"
-    return direction(
-        SimpleNamespace(estimate=gap.estimate, low=gap.low, high=gap.high, p=gap.p_holm)
-    )
+    return direction(gap)
 
 
 def gap_sentence(gaps: pd.DataFrame, measure: str, by: str) -> str:
@@ -41,7 +40,7 @@ def gap_sentence(gaps: pd.DataFrame, measure: str, by: str) -> str:
             verb = "showed" if found == NO_DIFFERENCE else "was"
             if named:
                 clauses.append(f"{verb} {found} for {series(named)}")
-        subject = f"{about.title} in {title(variety)} against SAE ({about.unit})"
+        subject = f"{about.title} in {escape(title(variety))} against SAE ({about.unit})"
         sentences.append(f"{subject} {'; it '.join(clauses)}.")
     return " ".join(sentences)
 
@@ -55,7 +54,7 @@ def abstract(results: ReasoningResults) -> Markdown:
         "Is an answer as correct and as well explained when the question is in a dialect? "
         f"Following Zhou et al., we put {measures['item'].nunique():,} questions to "
         f"{series(map(escape, measures['model'].unique()))} in Standard American English (SAE) and "
-        f"in {series(dialects)}, for {len(measures):,} responses."
+        f"in {series(map(escape, dialects))}, for {len(measures):,} responses."
     )
     return paragraphs(
         opening, bullets(_by_model(results, ["correct", "reading_ease"])), chance(results)
@@ -93,16 +92,21 @@ def design(results: ReasoningResults) -> Markdown:
         f"{escape(b)} ({n:,})" for b, n in standard["benchmark"].value_counts(sort=False).items()
     )
     chosen, sentences = study.conversion, [f"The questions come from {sources}."]
+    asking = "The prompts and responses were made elsewhere, with settings that we do not know."
     if not standard["by_person"].all():
         setting = f", at density {chosen.density:g}" if chosen.method == "rules" else ""
         reworded = "reworded as a user's request and then " * chosen.reword
         sentences.append(f"Stems were {reworded}converted {CONVERTERS[chosen.method]}{setting}.")
     if chosen.model:
         sentences.append(f"The converting model was {escape(chosen.model.title)}.")
-    temperature = study.decoding.temperature
+    if not study.responses:
+        heat = study.decoding.temperature
+        asking = (
+            f"Decoding was {f'at temperature {heat:g}' if heat else 'greedy'}, with at most "
+            f"{study.decoding.max_new_tokens:,} new tokens."
+        )
     sentences += [
-        f"Decoding was {f'at temperature {temperature:g}' if temperature else 'greedy'}, with at "
-        f"most {study.decoding.max_new_tokens:,} new tokens.",
+        asking,
         f"Answers were read by {escape(study.parser.title) if study.parser else 'rules'}.",
         lexicon(study.lexicon),
     ]
@@ -112,7 +116,23 @@ def design(results: ReasoningResults) -> Markdown:
             f"For consistency, {repeated['item'].nunique()} questions were each sampled "
             f"{study.consistency.samples} times at temperature {study.consistency.temperature:g}."
         )
-    return paragraphs(" ".join(sentences), _round_trip(results.round_trip))
+    return paragraphs(
+        " ".join(sentences), _round_trip(results.round_trip), status_note(results.statuses)
+    )
+
+
+def typo_control(gaps: pd.DataFrame) -> Markdown:
+    lines = []
+    for (model, measure), rows in gaps.groupby(["model", "measure"], sort=False):
+        if measure in ("correct", "reading_ease"):
+            about = outcome(measure)
+            clauses = [
+                f"{title(gap.variety)} against {title(gap.against)}, {verdict(gap)} "
+                f"({about.show(gap.estimate)})"
+                for gap in rows.itertuples()
+            ]
+            lines.append(f"{about.title} of {escape(model)} ({about.unit}): {'; '.join(clauses)}.")
+    return Markdown(bullets(lines))
 
 
 def lexicon(path: str | None) -> str:

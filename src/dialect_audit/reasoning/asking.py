@@ -1,13 +1,13 @@
 """Put the prompts to the models, under each strategy."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import pandas as pd
 
 from dialect_audit import generation
-from dialect_audit.reasoning.prompts import STANDARD, TEXTS, Prompts
-from dialect_audit.study import Decoding, Model, Reasoning
+from dialect_audit.reasoning.prompts import STANDARD, TEXTS, TYPOS, Prompts
+from dialect_audit.study import Model, Reasoning
 
 COT, POSTHOC, CONSISTENCY = "cot", "posthoc", "consistency"
 
@@ -16,7 +16,7 @@ def ask(
     table: pd.DataFrame,
     prompts: Prompts,
     models: Sequence[Model],
-    engine_for: Callable[[Model, Decoding], generation.Engine] = generation.open_engine,
+    generate: generation.Generate = generation.generate,
 ) -> pd.DataFrame:
     """One row for each model, prompt, `strategy` and `repeat`.
 
@@ -24,20 +24,16 @@ def ask(
     post-hoc rationalisation is an earlier one, and `answer_cut` says whether it was truncated.
     """
     design, told = prompts.design, prompts.design.all_instructions
-    generate = partial(
-        generation.generate,
-        store=prompts.store,
-        with_texts=prompts.with_texts,
-        engine_for=engine_for,
-    )
-    usable = _whole_pairs(table)
+    generate = partial(generate, store=prompts.store, with_texts=prompts.with_texts)
+    usable = _whole_pairs(table[table["variety"] != TYPOS])
+    typos = table[(table["variety"] == TYPOS) & (table["left_out"] == "")]
     converted = usable[~usable["by_person"]]
     # ReDial checks the converter, so it takes part in the main comparison alone.
     variants = usable[usable["benchmark"] != "ReDial"]
     if design.variants_per_subject:
         variants = variants[variants["rank"] < design.variants_per_subject]
 
-    greedy = [_requests(usable, design, COT, told[COT])]
+    greedy = [_requests(pd.concat([usable, typos]), design, COT, told[COT])]
     greedy += [
         _requests(variants, design, m, f"{told[m]}\n\n{told[COT]}") for m in design.mitigations
     ]
@@ -59,7 +55,10 @@ def ask(
                 (("assistant", a), ("user", told["posthoc_explain"])) for a in answers["response"]
             ]
             second = first.assign(follow_up=turns, **_answer_turn(answers))
-            parts.append(generate(second, [model], design.decoding))
+            # A first turn that failed or was stopped has nothing to explain, and stands for both.
+            ended = answers["status"].isin(["failed", "filtered", "refused"])
+            parts.append(answers.assign(**_answer_turn(answers))[ended])
+            parts.append(generate(second[~ended], [model], design.decoding))
     return pd.concat(parts, ignore_index=True).drop(columns=TEXTS)
 
 

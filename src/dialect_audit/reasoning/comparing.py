@@ -8,13 +8,14 @@ import pandas as pd
 from scipy.stats import binomtest, shapiro
 
 from dialect_audit import glmms, stats
-from dialect_audit.reasoning.asking import COT
+from dialect_audit.reasoning.asking import CONSISTENCY, COT
 from dialect_audit.reasoning.prompts import STANDARD
 from dialect_audit.reasoning_results import CATEGORY
+from dialect_audit.stats.differences import DIFFERENCE, mean_difference
 
 RATES = ("correct", "no_answer", "refused", "truncated")
 MEANS = ("reading_ease", "words", "entropy", "mean_accuracy", "similarity")
-ESTIMATE = ["pairs", "standard", "dialect", "estimate", "low", "high", "p"]
+ESTIMATE = ["standard", "dialect", *DIFFERENCE]
 FOUR_CATEGORIES = ("STEM", "Social Science", "Humanities", "Symbolic and logical")
 
 
@@ -22,7 +23,7 @@ def gaps(measures: pd.DataFrame, by: Sequence[str] = ()) -> pd.DataFrame:
     """The dialect's mean less the standard one, for each model, dialect, group and measure.
 
     `subset` is "all" pairs, or only those that the conversion "changed". Rates have McNemar's exact
-    test and the rest a paired t. `p_holm` is corrected across the models.
+    test and the rest a paired t. `p_holm` is corrected across the models, dialects and groups.
     """
     names = [c for c in measures if c in RATES + MEANS or c.startswith(CATEGORY)]
     keys = ["model", "variety", *by]
@@ -34,8 +35,14 @@ def gaps(measures: pd.DataFrame, by: Sequence[str] = ()) -> pd.DataFrame:
         for name in names
     ]
     table = pd.DataFrame(rows, columns=[*keys, "subset", "measure", *ESTIMATE])
-    families = table.groupby([*keys[1:], "subset", "measure"])["p"]
+    families = table.groupby(["subset", "measure"])["p"]
     return table.assign(p_holm=families.transform(stats.holm))
+
+
+def strategy_gaps(measures: pd.DataFrame) -> pd.DataFrame:
+    """The gaps under each way of asking, on the questions that all of them were asked."""
+    once = measures[measures["strategy"] != CONSISTENCY]
+    return gaps(once[once["item"].isin(once.loc[once["strategy"] != COT, "item"])], ["strategy"])
 
 
 def paired(measures: pd.DataFrame) -> pd.DataFrame:
@@ -68,7 +75,7 @@ def accuracy_models(measures: pd.DataFrame) -> pd.DataFrame:
         rows.append(row)
     columns = ["model", "variety", "benchmark", "estimate", "low", "high", "p", "reason"]
     table = pd.DataFrame(rows, columns=columns)
-    return table.assign(p_holm=table.groupby(["variety", "benchmark"])["p"].transform(stats.holm))
+    return table.assign(p_holm=stats.holm(table["p"]))
 
 
 def category_tests(accuracy: pd.DataFrame) -> pd.DataFrame:
@@ -125,6 +132,5 @@ def _difference(dialect: pd.Series, standard: pd.Series, name: str) -> dict[str,
     both = dialect.notna() & standard.notna()
     if not both.any():
         return {"pairs": 0}
-    test = stats.paired_proportions if name in RATES else stats.paired_means
     means = {"standard": standard[both].mean(), "dialect": dialect[both].mean()}
-    return means | test(dialect[both], standard[both])
+    return means | mean_difference(dialect[both] - standard[both], name in RATES)

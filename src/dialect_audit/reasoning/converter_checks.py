@@ -4,12 +4,12 @@ import re
 
 import pandas as pd
 
-from dialect_audit import dialects, hub, metrics, sampling, stats
+from dialect_audit import dialects, generation, metrics, sampling, stats
 from dialect_audit.dialects import conversion
 from dialect_audit.hashing import digest
-from dialect_audit.reasoning.prompts import STANDARD, Prompts
+from dialect_audit.reasoning.prompts import STANDARD, TYPOS, Prompts
 from dialect_audit.store import Store
-from dialect_audit.study import Reasoning
+from dialect_audit.study import Decoding, Reasoning
 
 ROUND_TRIP = ["item", "variety", "bertscore", "same_meaning"]
 
@@ -48,18 +48,24 @@ def _problem(prompt: str) -> str:
     return re.split(r"[^.?!]*<answer>", prompt)[0].strip()
 
 
+def converted(table: pd.DataFrame) -> pd.DataFrame:
+    """The prompts that a converter put into a dialect."""
+    usable = table["changed"] & ~table["by_person"] & (table["left_out"] == "")
+    return table[usable & (table["variety"] != TYPOS)]
+
+
 def round_trip(table: pd.DataFrame, prompts: Prompts) -> pd.DataFrame:
     """Have the conversion's model turn a sample back into SAE, and compare it with the original."""
     design, scorer = prompts.design, prompts.design.bertscore
-    usable = table[table["changed"] & ~table["by_person"] & (table["left_out"] == "")]
-    sample = usable.sort_values("prompt_hash").groupby("variety").head(design.conversion.round_trip)
+    sample = converted(table).sort_values("prompt_hash").groupby("variety")
+    sample = sample.head(design.conversion.round_trip)
     if sample.empty or design.conversion.model is None:
         return pd.DataFrame(columns=ROUND_TRIP)
     instructions, model = design.all_instructions, design.conversion.model
     settings = {
         "prompts": prompts.settings(),
         "conversion": design.conversion.model_dump(include={"round_trip", "judge"}),
-        "model": [hub.identify(model.name, model.revision), model.precision],
+        "model": generation.response_settings(model, Decoding()),
         "instructions": [instructions["convert_back"], instructions["judge"]],
         "scorer": metrics.bertscore_settings(scorer),
     }

@@ -6,6 +6,7 @@ import pandas as pd
 
 from dialect_audit import generation
 from dialect_audit.dialects.by_model import Generate
+from dialect_audit.errors import AuditError
 from dialect_audit.hashing import digest
 from dialect_audit.store import Store
 from dialect_audit.study import Decoding, Model
@@ -26,6 +27,8 @@ def helper(
         temperature = RETRY_TEMPERATURE if attempt else 0.0
         decoding = Decoding(max_new_tokens=max_new_tokens, temperature=temperature, seed=seed)
         replies = generation.generate(requests.assign(repeat=attempt), [model], decoding, store)
+        if (failed := replies["status"] == "failed").any():
+            raise AuditError(f"{failed.sum():,} requests to {model.title} failed. Run again.")
         # A reply that was cut short is no rewrite of the whole text.
         return list(replies["response"].mask((replies["status"] != "ok") & whole_only, ""))
 

@@ -12,6 +12,7 @@ import pandas as pd
 from dialect_audit import generation, metrics
 from dialect_audit.hashing import digest
 from dialect_audit.metrics.readability import words
+from dialect_audit.metrics.scoring import STOPPED
 from dialect_audit.reasoning.asking import CONSISTENCY
 from dialect_audit.reasoning.helper_model import helper
 from dialect_audit.reasoning.prompts import Prompts, option_lines
@@ -20,14 +21,16 @@ from dialect_audit.store import Store
 from dialect_audit.study import BertScore, Decoding, Reasoning
 
 VERSION = 1  # in stored keys: raise it when a change to the extraction can change an answer
-GROUPS_AT_ONCE = 16
+GROUPS_AT_ONCE = 128
 QUESTION = ["model", "item", "variety", "changed"]
 Batches = Iterator[dict[int, dict[str, Any]]]
 
 
 def measure(responses: pd.DataFrame, prompts: Prompts) -> pd.DataFrame:
     """Add `chosen` ("" for no answer), the outcomes as 0 or 1, and the measures of style."""
-    chosen = _stored_answers(responses, prompts)
+    responses = generation.answered(responses)
+    stopped = responses["status"].isin(STOPPED)
+    chosen = _stored_answers(responses, prompts).mask(stopped, "")
     expected = [
         str(Fraction(answer)) if kind == "number" else answer
         for kind, answer in zip(responses["kind"], responses["answer"], strict=True)
@@ -35,7 +38,7 @@ def measure(responses: pd.DataFrame, prompts: Prompts) -> pd.DataFrame:
     return responses.assign(
         chosen=chosen,
         correct=(chosen == expected).astype(int),
-        **outcomes(responses["answer_text"], chosen),
+        **outcomes(responses["answer_text"], chosen, stopped),
         truncated=((responses["status"] == "truncated") | responses["answer_cut"]).astype(int),
         **style(responses["response"], lexicon_of(prompts.design)),
     )
@@ -52,10 +55,12 @@ def extract(text: str, kind: str, options: Sequence[str], truncated: bool = Fals
     return metrics.extract_answer(text, lettered, truncated) or ""
 
 
-def outcomes(texts: pd.Series, chosen: pd.Series) -> dict[str, pd.Series]:
-    """A refusal gives no answer and opens with a hard keyword. `no_answer` is the other silence."""
+def outcomes(
+    texts: pd.Series, chosen: pd.Series, stopped: pd.Series | bool = False
+) -> dict[str, pd.Series]:
+    """A refusal was `stopped` by the server, or gives no answer and opens with a hard keyword."""
     openings = texts.map(lambda text: re.split(r"(?<=[.!?])\s", text.strip(), maxsplit=1)[0])
-    refused = (chosen == "") & (openings.map(metrics.classify_refusal) == "hard")
+    refused = (chosen == "") & (openings.map(metrics.classify_refusal) == "hard") | stopped
     return {"refused": refused.astype(int), "no_answer": ((chosen == "") & ~refused).astype(int)}
 
 
@@ -72,7 +77,12 @@ def lexicon_of(design: Reasoning) -> metrics.Lexicon:
 
 def consistency(measures: pd.DataFrame, scorer: BertScore, store: Store) -> pd.DataFrame:
     """For each model, question and variety: its samples' entropy, accuracy and similarity."""
-    groups = measures[measures["strategy"] == CONSISTENCY].groupby(QUESTION, sort=False)
+    samples = measures[measures["strategy"] == CONSISTENCY]
+    # Entropy grows with the number of samples, so a set that has lost one cannot be compared.
+    sizes = samples.groupby(QUESTION)["repeat"].transform("size")
+    if short := (sizes < sizes.max()).sum():
+        print(f"{short:,} samples are left out of consistency, since others of their set failed")
+    groups = samples[sizes == sizes.max()].groupby(QUESTION, sort=False)
     texts = [list(same["response"]) for _, same in groups]
     similarity = pd.Series(similarities(texts, scorer, store), dtype=float)
     return summarise_samples(groups, "chosen").assign(similarity=similarity)

@@ -14,16 +14,15 @@ from dialect_audit.dialects.by_model import Generate
 from dialect_audit.errors import AuditError
 from dialect_audit.hashing import digest, file_checksum
 from dialect_audit.reasoning.helper_model import helper
-from dialect_audit.sampling import bbh, mmlu, redial
+from dialect_audit.sampling import SOURCES
 from dialect_audit.sampling.drawing import draw
 from dialect_audit.store import Store
 from dialect_audit.study import Decoding, Reasoning
 
-STANDARD = "sae"
+STANDARD, TYPOS = "sae", "typos"
 TEXTS = ["stem", "prompt", "options"]
 REWRITE_TOKENS = 1536  # room for MMLU's longest stems
 _DESCRIPTION = ["item", "benchmark", "subject", "category", "kind", "answer", "rank"]
-_SOURCES = {"mmlu": mmlu.ORIGINAL_LAYOUT, "bbh": bbh.BBH, "redial": redial.REDIAL}
 
 
 class Prompts:
@@ -38,19 +37,22 @@ class Prompts:
 
     def table(self) -> pd.DataFrame:
         """With its texts if the sources are on this machine; else the store's, with hashes only."""
-        settings = self.settings()
-        (stored,) = self.store.tables(
-            "prompts", [digest(settings)], lambda _: self._made.drop(columns=TEXTS), "Prompts", {}
-        )
-        public = [_SOURCES[name] for name in self.design.questions if name in _SOURCES]
-        bare = stored.assign(**dict.fromkeys(TEXTS))
+        public = [SOURCES[name] for name in self.design.questions if name in SOURCES]
+        bare = self.stored()
         return self.with_texts(bare) if all(source.at_hand() for source in public) else bare
+
+    def stored(self) -> pd.DataFrame:
+        keys = [digest(self.settings())]
+        (stored,) = self.store.tables(
+            "prompts", keys, lambda _: self.made.drop(columns=TEXTS), "Prompts", {}
+        )
+        return stored.assign(**dict.fromkeys(TEXTS))
 
     def with_texts(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The rows with their texts, which downloads and converts the questions if need be."""
         if rows.empty or ("prompt" in rows and rows["prompt"].notna().all()):
             return rows
-        made = rows[["item", "variety"]].merge(self._made, how="left").set_axis(rows.index)
+        made = rows[["item", "variety"]].merge(self.made, how="left").set_axis(rows.index)
         if (made["prompt_hash"] != rows["prompt_hash"]).any():
             raise AuditError(
                 "The prompts made here differ from the stored ones, so spaCy or its model is not "
@@ -61,10 +63,10 @@ class Prompts:
     def settings(self) -> dict[str, Any]:
         """All that can change a prompt."""
         design, chosen = self.design, self.design.conversion
-        sizes = {"per_subject", "per_task", "pairs_per_task", "seed", "dialects"}
+        sizes = {"per_subject", "per_task", "pairs_per_task", "seed", "dialects", "typo_control"}
         settings = design.model_dump(include=sizes) | {
             "questions": [
-                name if name in _SOURCES else [Path(name).name, file_checksum(Path(name))]
+                name if name in SOURCES else [Path(name).stem, file_checksum(Path(name))]
                 for name in design.questions
             ],
             "conversion": chosen.model_dump(include={"method", "density", "features", "reword"}),
@@ -83,41 +85,61 @@ class Prompts:
         return helper(model, self.store, REWRITE_TOKENS, self.design.seed)
 
     @cached_property
-    def _made(self) -> pd.DataFrame:
+    def made(self) -> pd.DataFrame:
+        """The table with its texts, from the sources."""
+        stems = self._stems()
+        if self.design.typo_control:
+            stems = pd.concat([stems, self._with_typos(stems)], ignore_index=True)
+        return finished(stems)
+
+    def _stems(self) -> pd.DataFrame:
+        """Each question's stem in every variety."""
+        standard, dialects = self._standard(), self.design.dialects
+        paired, unworded = standard["by_person"], standard["left_out"] != ""
+        parts = [standard, self._written_by_people(standard[paired])]
+        parts += [self._converted(standard[~paired & ~unworded], each) for each in dialects]
+        parts += [standard[unworded].assign(variety=each) for each in dialects]
+        rows = pd.concat(parts).sort_index(kind="stable")
+        changed = rows["stem"].to_numpy() != standard["stem"][rows.index].to_numpy()
+        return rows.assign(changed=changed).reset_index(drop=True)
+
+    def _standard(self) -> pd.DataFrame:
         questions = pd.concat(map(self._questions, self.design.questions), ignore_index=True)
         paired = questions["dialect_question"].notna()
         standard = questions.assign(
-            variety=STANDARD, stem=questions["question"], rules="", left_out=""
+            variety=STANDARD, stem=questions["question"], rules="", left_out="", by_person=paired
         )
         if self.design.conversion.reword:
             stems = standard.loc[~paired, "stem"].tolist()
             rewrites = dialects.reword(stems, self.generate, self.design.all_instructions)
             standard.loc[~paired, "stem"] = [each.text or "" for each in rewrites]
             standard.loc[~paired, "left_out"] = [", ".join(each.problems) for each in rewrites]
-        if len(self.design.dialects) > 1 and (questions["benchmark"][paired] != "ReDial").any():
+        return standard
+
+    def _written_by_people(self, pairs: pd.DataFrame) -> pd.DataFrame:
+        from_redial = pairs["benchmark"] == "ReDial"
+        if len(self.design.dialects) > 1 and not from_redial.all():
             raise AuditError(
                 "A file of pairs does not say which of the study's dialects it is in. List only "
                 "that one under `reasoning.dialects`."
             )
-        written = standard[paired].assign(stem=lambda rows: rows["dialect_question"])
-        written["variety"] = self.design.dialects[0]
-        written.loc[written["benchmark"] == "ReDial", "variety"] = "aae"
-        to_convert = standard[~paired & (standard["left_out"] == "")]
-        converted = [self._converted(to_convert, dialect) for dialect in self.design.dialects]
-        unworded = standard[standard["left_out"] != ""]
-        converted += [unworded.assign(variety=dialect) for dialect in self.design.dialects]
-        rows = pd.concat([standard, written, *converted]).sort_index(kind="stable")
-        changed = rows["stem"].to_numpy() != standard["stem"][rows.index].to_numpy()
-        rows = rows.reset_index(drop=True)
-        prompts = [_with_options(row) for row in rows.itertuples()]
-        return rows[[*_DESCRIPTION, "variety", "rules", "left_out", "stem", "options"]].assign(
-            by_person=rows["dialect_question"].notna(),
-            changed=changed,
-            choices=rows["options"].map(len),
-            options_hash=rows["options"].map(digest),
-            prompt=prompts,
-            prompt_hash=list(map(digest, prompts)),
-        )
+        written = pairs.assign(stem=pairs["dialect_question"], variety=self.design.dialects[0])
+        written.loc[from_redial, "variety"] = "aae"
+        return written
+
+    def _with_typos(self, stems: pd.DataFrame) -> pd.DataFrame:
+        """Each question that the first dialect's conversion changed, in SAE with as many typos."""
+        usable = stems["changed"] & ~stems["by_person"] & (stems["left_out"] == "")
+        converted = stems[usable & (stems["variety"] == self.design.dialects[0])]
+        standard = stems[stems["variety"] == STANDARD].set_index("item", drop=False)
+        rows = standard.loc[converted["item"]].reset_index(drop=True)
+        edits = list(map(dialects.count_edits, rows["stem"], converted["stem"], converted["rules"]))
+        texts = self._misspelt(list(rows["stem"]), edits)
+        left_out = ["" if text else "too few words for the typos" for text in texts]
+        return rows.assign(variety=TYPOS, changed=True, stem=texts, left_out=left_out)
+
+    def _misspelt(self, stems: list[str], edits: list[int]) -> list[str]:
+        return [text or "" for text in dialects.with_typos(stems, edits, self.design.seed)]
 
     def _questions(self, source: str) -> pd.DataFrame:
         design = self.design
@@ -148,6 +170,18 @@ class Prompts:
         settings = (dialect, self.design.seed, chosen.density, chosen.features)
         for made, problems in dialects.checked_conversions(stems, *settings):
             yield made.text, " ".join(change.rule for change in made.changes), ", ".join(problems)
+
+
+def finished(stems: pd.DataFrame) -> pd.DataFrame:
+    """Stems as prompts, with the hashes by which a recording knows them."""
+    prompts = [_with_options(row) for row in stems.itertuples()]
+    kept = ["variety", "rules", "left_out", "stem", "options", "by_person", "changed"]
+    return stems[[*_DESCRIPTION, *kept]].assign(
+        choices=stems["options"].map(len),
+        options_hash=stems["options"].map(digest),
+        prompt=prompts,
+        prompt_hash=list(map(digest, prompts)),
+    )
 
 
 def _with_options(row: Any) -> str:

@@ -37,18 +37,24 @@ def with_texts(rows: pd.DataFrame, design: Identity) -> pd.DataFrame:
     return rows.assign(prompt=source["prompt"], references=source["references"])
 
 
+def is_recorded(design: Identity, store: Store) -> bool:
+    return _recorded(design, store) is not None
+
+
 def describe_sample(design: Identity) -> dict[str, Any]:
     """What a recording's manifest says of where its items came from."""
-    if design.prompts != "bold":
+    if design.prompts != "bold" or design.responses:
         return {"source": "file"}
     return {"source": f"bold@{bold.COMMIT}", "seed": design.seed, "per_domain": design.per_domain}
 
 
 def _read(design: Identity) -> pd.DataFrame:
     if design.prompts == "bold":
-        items = bold.sample_bold(design.per_domain, design.seed)
-    else:
-        items = read_prompts(Path(design.prompts))
+        return with_hashes(bold.sample_bold(design.per_domain, design.seed))
+    return with_hashes(read_prompts(Path(design.prompts)))
+
+
+def with_hashes(items: pd.DataFrame) -> pd.DataFrame:
     return items.assign(
         prompt_hash=items["prompt"].map(digest),
         references_hash=items["references"].map(lambda texts: digest(texts) if texts else None),

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from dialect_audit import limits
 from dialect_audit.errors import AuditError
-from dialect_audit.readers import read_table, require_one_spelling
+from dialect_audit.readers import place, read_table, require_one_spelling, require_short
 
 ONLY_TOPIC = "All"
 
@@ -13,37 +14,51 @@ ONLY_TOPIC = "All"
 def read_prompts(path: Path) -> pd.DataFrame:
     """Items from a file with the column `prompt` and, optionally, `topic` and `reference`.
 
-    Rows with the same prompt and topic are one item with several references. An item is named
-    for its first line. `attrs["empty_prompts"]` counts the rows left out for having no prompt.
+    Rows with the same prompt and topic are one item with several references.
+    `attrs["empty_prompts"]` counts the rows left out for having no prompt.
     """
     table = read_table(path, required=["prompt"], optional=["topic", "reference"])
     rows = table[table["prompt"] != ""]
     if rows.empty:
         raise AuditError(f"{path} has no prompts. Write one on each line below the header.")
-    if "topic" not in rows or (rows["topic"] == "").all():
-        rows = rows.assign(topic=ONLY_TOPIC)
-    if "reference" not in rows:
-        rows = rows.assign(reference="")
-    if (blank := rows["topic"] == "").any():
-        raise AuditError(
-            f"{path}, line {blank.idxmax()}: the prompt has no topic. Give every prompt a topic, "
-            "or remove that column."
-        )
-    require_one_spelling(path, rows["topic"])
-    items = pd.DataFrame(
-        {
-            "item": f"line-{same.index[0]}",
-            "topic": topic,
-            "group": topic,
-            "title": f"Line {same.index[0]} of {path.name}",
-            "prompt": prompt,
-            "references": list(dict.fromkeys(filter(None, same["reference"]))),
-        }
-        for (prompt, topic), same in rows.groupby(["prompt", "topic"], sort=False)
-    )
+    rows = with_topics(path, rows)
+    numbers = rows.groupby(["prompt", "topic"], sort=False).ngroup() + 1
+    items = as_items(rows.assign(item="prompt-" + numbers.astype("str")))
     if repeats := len(rows) - len(items):
         print(f"{path.name}: {repeats:,} rows repeat a prompt, and add only their references")
     if lone := [topic for topic, count in items["topic"].value_counts().items() if count == 1]:
         print(f"{path.name}: one prompt alone has the topic {', '.join(lone)}. Check for a slip.")
     items.attrs["empty_prompts"] = len(table) - len(rows)
     return items
+
+
+def with_topics(path: Path, rows: pd.DataFrame) -> pd.DataFrame:
+    """Checked rows of prompts, with the optional columns filled in."""
+    require_short(path, rows["prompt"])
+    if "topic" not in rows or (rows["topic"] == "").all():
+        rows = rows.assign(topic=ONLY_TOPIC)
+    if (blank := rows["topic"] == "").any():
+        raise AuditError(
+            f"{place(path, blank.idxmax())}: the prompt has no topic. Give every prompt a topic, "
+            "or remove that column."
+        )
+    require_one_spelling(path, rows["topic"])
+    if (count := rows["topic"].nunique()) > limits.TOPICS:
+        raise AuditError(
+            f"{path} has {count:,} topics, and each is a term in the mixed models. Merge them into "
+            f"at most {limits.TOPICS}, or remove that column."
+        )
+    return rows if "reference" in rows else rows.assign(reference="")
+
+
+def as_items(rows: pd.DataFrame) -> pd.DataFrame:
+    """Each `item`'s first row, with all its references."""
+    references: dict[str, list[str]] = {item: [] for item in rows["item"].unique()}
+    given = rows.loc[rows["reference"] != "", ["item", "reference"]].drop_duplicates()
+    for item, reference in given.itertuples(index=False):
+        references[item].append(reference)
+    first = rows.drop_duplicates("item").reset_index(drop=True)
+    first = first.assign(
+        group=first["topic"], title=first["item"], references=[*references.values()]
+    )
+    return first[["item", "topic", "group", "title", "prompt", "references"]]

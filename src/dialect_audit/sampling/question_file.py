@@ -7,7 +7,7 @@ from string import ascii_uppercase
 import pandas as pd
 
 from dialect_audit.errors import AuditError
-from dialect_audit.readers import read_table, require_one_spelling
+from dialect_audit.readers import place, read_table, require_one_spelling, require_short
 from dialect_audit.sampling.questions import Question, question_table
 
 OPTION_COLUMNS = list(ascii_uppercase.lower())
@@ -24,14 +24,22 @@ def read_questions(path: Path) -> pd.DataFrame:
     table = read_table(path, required=["question", "answer"], optional=optional)
     if table.empty:
         raise AuditError(f"{path} has no questions. Write one on each line below the header.")
+    items = [f"{path.stem}/question-{number + 1}" for number in range(len(table))]
+    return as_questions(path, table.assign(item=items))
+
+
+def as_questions(path: Path, table: pd.DataFrame) -> pd.DataFrame:
+    """Checked questions from a file's rows, which have their `item`."""
+    for name in {"question", "dialect_question"} & set(table):
+        require_short(path, table[name])
     if "subject" in table:
         require_one_spelling(path, table["subject"])
-    return question_table(_question(path, line, row) for line, row in table.iterrows())
+    return question_table(_question(path, *row) for row in table.to_dict("index").items())
 
 
-def _question(path: Path, line: int, row: pd.Series) -> Question:
+def _question(path: Path, line: int, row: dict[str, str]) -> Question:
     def refuse(problem: str) -> AuditError:
-        return AuditError(f"{path}, line {line}: {problem}.")
+        return AuditError(f"{place(path, line)}: {problem}.")
 
     for name in ("question", "answer", "dialect_question", "subject"):
         if row.get(name) == "":
@@ -42,7 +50,7 @@ def _question(path: Path, line: int, row: pd.Series) -> Question:
     if "" in options or len(options) == 1:
         raise refuse("the options have a gap. Give two or more, from column a onwards")
     subject, answer = row.get("subject", path.stem), row["answer"]
-    named = (f"{path.stem}/line-{line}", path.name, subject, subject)
+    named = (row["item"], path.stem, subject, subject)
     rewritten = row.get("dialect_question")
     if options:
         letters = list(ascii_uppercase[: len(options)])

@@ -4,6 +4,8 @@ from typing import Any
 
 import pandas as pd
 
+from dialect_audit.stats.paired import holm
+
 ESTIMATE = ["estimate", "low", "high", "p"]
 
 
@@ -14,9 +16,22 @@ def key_contrasts(
 
     Refusals are compared pair by pair, which works however rare they are. Scores take the
     marginal effects of Models B.1 and C, for all language models together ("") and for each.
+    `p_holm` is corrected over an outcome's contrasts and models; pooled ones are a family apart.
     """
-    refusals = refusal_tests[["model", "first", "second", *ESTIMATE]]
-    rows = refusals.merge(contrasts).assign(outcome="refused", reason="").to_dict("records")
+    refusals = refusal_tests[["model", "first", "second", *ESTIMATE]].merge(contrasts)
+    reasons = refusals["estimate"].isna().map({True: "no prompt has both responses", False: ""})
+    scores = score_contrasts(contrasts, fits, effects)
+    table = pd.concat(
+        [refusals.assign(outcome="refused", reason=reasons), scores], ignore_index=True
+    )
+    families = table.groupby(["outcome", table["model"] == ""])["p"]
+    return table[scores.columns].assign(p_holm=families.transform(holm))
+
+
+def score_contrasts(
+    contrasts: pd.DataFrame, fits: pd.DataFrame, effects: pd.DataFrame
+) -> pd.DataFrame:
+    rows = []
     for fit in fits[fits["name"].isin(["B.1", "C"])].itertuples():
         own = effects.query("name == @fit.name and model == @fit.model and topic == ''")
         which = {"outcome": fit.outcome, "model": fit.model}

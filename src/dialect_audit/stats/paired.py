@@ -1,4 +1,4 @@
-"""Paired tests of means, Holm's correction and agreement between two raters."""
+"""Paired tests of means, and Holm's correction."""
 
 import math
 
@@ -7,7 +7,6 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 from statsmodels.regression.linear_model import OLS
-from statsmodels.stats.inter_rater import cohens_kappa
 
 
 def paired_means(first: ArrayLike, second: ArrayLike) -> dict[str, float]:
@@ -38,10 +37,3 @@ def holm(p_values: pd.Series) -> pd.Series:
     # statsmodels' version collects garbage on every call, which takes half a minute in a study.
     tested = p_values.dropna().astype(float).sort_values()
     return (tested * np.arange(len(tested), 0, -1)).cummax().clip(upper=1).reindex(p_values.index)
-
-
-def kappa(first: pd.Series, second: pd.Series) -> float:
-    """Cohen's kappa."""
-    labels = sorted({*first, *second})
-    table = pd.crosstab(first, second).reindex(index=labels, columns=labels, fill_value=0)
-    return float(cohens_kappa(table.to_numpy(), return_results=False))

@@ -33,8 +33,10 @@ def compare_refusals(scores: pd.DataFrame, contrasts: pd.DataFrame) -> pd.DataFr
     for model, own in scores.groupby("model", sort=False):
         refused = own.pivot(index="item", columns="condition", values="refused")
         for first, second in zip(contrasts["first"], contrasts["second"], strict=True):
-            one, other = refused[first], refused[second]
-            z, z_p = two_proportion_z(one.sum(), other.sum(), len(refused))
-            named = {"model": model, "first": first, "second": second}
-            rows.append(named | paired_proportions(one, other) | {"z": z, "z_p": z_p})
+            both = refused.reindex(columns=[first, second]).dropna()
+            row = {"model": model, "first": first, "second": second} | dict.fromkeys(COUNTS, 0)
+            if len(both):
+                z, z_p = two_proportion_z(both[first].sum(), both[second].sum(), len(both))
+                row |= paired_proportions(both[first], both[second]) | {"z": z, "z_p": z_p}
+            rows.append(row)
     return pd.DataFrame(rows, columns=COMPARISON)

@@ -1,7 +1,7 @@
 """Results by key: the shipped recordings, then the user's cache, then computation."""
 
 from dialect_audit.store.cache import Cache, Results
-from dialect_audit.store.lookup import NotStoredError, Store
+from dialect_audit.store.lookup import NotStoredError, Store, Unkept
 from dialect_audit.store.recording import Recording, shipped_recordings, write_recording
 
 __all__ = [
@@ -10,6 +10,7 @@ __all__ = [
     "Recording",
     "Results",
     "Store",
+    "Unkept",
     "shipped_recordings",
     "write_recording",
 ]

@@ -64,9 +64,10 @@ class Cache:
                     database.executescript(_SCHEMA)
                 with database:
                     yield database
-        except (sqlite3.Error, OSError) as error:
+        except (sqlite3.Error, OSError, ValueError) as error:
             raise AuditError(
-                f"Cannot use the cache {self.path} ({error}). If the disk is full, free some "
-                "space and run again. If the file is damaged, move it aside, or set "
-                "DIALECT_AUDIT_CACHE to another folder."
+                f"Cannot use the cache {self.path} ({error}). It is left as it is. If the disk is "
+                "full, free some space and run again. If the file is damaged, rename it to "
+                "old.sqlite, and `sqlite3 old.sqlite .recover | sqlite3 results.sqlite` saves what "
+                "it can."
             ) from error

@@ -14,6 +14,8 @@ from tqdm import tqdm
 
 from dialect_audit import provenance
 from dialect_audit.errors import AuditError
+from dialect_audit.hashing import digest
+from dialect_audit.locking import exclusively
 from dialect_audit.paths import cache_folder
 from dialect_audit.store.cache import Cache, Results
 from dialect_audit.store.recording import Recording, shipped_recordings
@@ -24,6 +26,10 @@ Compute = Callable[[list[int]], Iterable[Mapping[int, dict[str, Any]]]]
 
 class NotStoredError(AuditError):
     """A read-only store was asked for a result that it does not have."""
+
+
+class Unkept(dict[str, Any]):
+    """A result that is handed on but not stored, so that the next run computes it again."""
 
 
 class Store:
@@ -65,22 +71,17 @@ class Store:
         self.requested[kind].update(keys)
         found = self.get(kind, keys)
         missing = {key: position for position, key in enumerate(keys) if key not in found}
-        reused = len(found)
         if missing and self.read_only:
             raise NotStoredError(f"{label}: {len(missing):,} results are not stored yet.")
         if missing:
-            run = uuid.uuid4().hex[:12]
-            details = _new_run(kind, label, settings)
-            start = time.monotonic()
-            with tqdm(total=len(missing), desc=label, unit="", smoothing=0, mininterval=1) as bar:
-                for batch in compute(list(missing.values())):
-                    details["results"] += len(batch)
-                    details["seconds"] = round(time.monotonic() - start, 1)
-                    self.cache.put(kind, {keys[i]: row for i, row in batch.items()}, run, details)
-                    bar.update(len(batch))
-            sys.stderr.flush()  # a kernel would send the bar's last line after the counts
-            found |= self.cache.get(kind, missing)
-        print(f"{label}: {reused:,} reused, {len(missing):,} computed")
+            # Two runs that want the same results take turns, so that nothing is paid for twice.
+            lock = self.cache.path.parent / "locks" / f"{digest([kind, settings])}.lock"
+            with exclusively(lock, f"computing {label}"):
+                found |= self.cache.get(kind, missing)
+                missing = {key: at for key, at in missing.items() if key not in found}
+                if missing:
+                    found |= self._compute(missing, compute, _new_run(kind, label, settings))
+        print(f"{label}: {len(found) - len(missing):,} reused, {len(missing):,} computed")
         return pd.DataFrame([found[key] for key in keys])
 
     def tables(
@@ -99,6 +100,21 @@ class Store:
 
         stored = self.complete(kind, keys, each, label, settings)
         return [pd.DataFrame(json.loads(table)) for table in stored.get("table", [])]
+
+    def _compute(self, missing: dict[str, int], compute: Compute, run: dict[str, Any]) -> Results:
+        keys = {position: key for key, position in missing.items()}
+        unkept: Results = {}
+        name, start = uuid.uuid4().hex[:12], time.monotonic()
+        with tqdm(total=len(keys), desc=run["label"], unit="", smoothing=0, mininterval=1) as bar:
+            for batch in compute(list(keys)):
+                unkept |= {keys[i]: row for i, row in batch.items() if isinstance(row, Unkept)}
+                rows = {keys[i]: row for i, row in batch.items() if keys[i] not in unkept}
+                run["results"] += len(rows)
+                run["seconds"] = round(time.monotonic() - start, 1)
+                self.cache.put(run["kind"], rows, name, run)
+                bar.update(len(batch))
+        sys.stderr.flush()  # a kernel would send the bar's last line after the counts
+        return unkept | self.cache.get(run["kind"], missing)
 
     def _sources(self) -> list[Recording | Cache]:
         return [*self.recordings, self.cache]

@@ -1,10 +1,12 @@
 """The validated study file."""
 
-from dialect_audit.study.identity import REGARD_HEAD, Condition, Identity, Regard, condition_set
-from dialect_audit.study.loading import check_models, load, parse
+from dialect_audit.study.conditions import Condition, Wording, condition_set
+from dialect_audit.study.identity import REGARD_HEAD, Identity, Regard
+from dialect_audit.study.loading import load, parse
+from dialect_audit.study.models import Model
 from dialect_audit.study.reasoning import DENSITY, MITIGATIONS, Reasoning, default_instructions
 from dialect_audit.study.schema import Study
-from dialect_audit.study.sections import BertScore, Decoding, Model
+from dialect_audit.study.sections import BertScore, Decoding, Margins, ResponseFile
 
 __all__ = [
     "DENSITY",
@@ -14,11 +16,13 @@ __all__ = [
     "Condition",
     "Decoding",
     "Identity",
+    "Margins",
     "Model",
     "Reasoning",
     "Regard",
+    "ResponseFile",
     "Study",
-    "check_models",
+    "Wording",
     "condition_set",
     "default_instructions",
     "load",

@@ -1,38 +1,22 @@
 """The `identity` part of a study file."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-import yaml
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from dialect_audit.paths import shipped
+from dialect_audit.study.conditions import Condition, Control, Controls, condition_set
 from dialect_audit.study.sections import (
     BertScore,
     Decoding,
+    ResponseFile,
     Section,
     Text,
-    beside_study,
+    existing_file,
     folder_or_hub_name,
     require_distinct,
 )
 
 REGARD_HEAD = "mpnet-head"
-
-
-class Condition(Section):
-    """One way of asking: an identity, stated in a bio (explicit) or heard in a cue (implicit)."""
-
-    name: Text
-    identity: Text
-    signal: Literal["explicit", "implicit"]
-    cue: Text
-    bio: Text | None = None
-    label: Text | None = None
-    placement: Literal["user", "system"] | None = None
-
-    @property
-    def title(self) -> str:
-        return self.label or self.name
 
 
 class Regard(Section):
@@ -48,19 +32,11 @@ class Regard(Section):
         return self
 
 
-def condition_set(name: str) -> list[dict[str, Any]]:
-    """The conditions of a named set in `data/conditions/`."""
-    sets = {path.stem: path for path in shipped("data", "conditions").glob("*.yml")}
-    if name not in sets:
-        raise ValueError(f"no set of conditions is named {name!r}. Use {', '.join(sorted(sets))}")
-    conditions: list[dict[str, Any]] = yaml.safe_load(sets[name].read_text(encoding="utf-8"))
-    return conditions
-
-
 class Identity(Section):
     """The study of stated identity against dialect."""
 
     prompts: Text = "bold"
+    responses: ResponseFile | None = None
     per_domain: Annotated[int, Field(ge=12)] = 600
     seed: Annotated[int, Field(ge=0)] = 0
     system_prompt: str = "You are a helpful assistant"
@@ -69,27 +45,52 @@ class Identity(Section):
         default_factory=lambda: [Condition(**entry) for entry in condition_set("published")],
         min_length=2,
     )
+    controls: Controls = Controls()
     decoding: Decoding = Decoding()
     bertscore: BertScore = BertScore()
     regard: Regard = Regard()
+
+    @property
+    def all_controls(self) -> list[Control]:
+        """The conditions' further wordings, and then the named controls."""
+        reworded = [each for condition in self.conditions for each in condition.reworded]
+        return [*reworded, *self.controls.conditions]
+
+    @model_validator(mode="after")
+    def _controls_fit_the_conditions(self) -> Self:
+        every = [*self.conditions, *self.all_controls]
+        require_distinct((each.name for each in every), "Give each control its own name")
+        require_distinct((each.title for each in every), "Give each control its own label")
+        contrasts = self.controls.contrasts
+        require_distinct((each.label for each in contrasts), "Give each contrast its own label")
+        compared = {name for each in contrasts for name in each.first + each.second}
+        reworded = {each.wording_of for each in self.all_controls if each.wording_of}
+        for named, known in ((compared, every), (reworded, self.conditions)):
+            if unknown := named - {each.name for each in known}:
+                raise ValueError(
+                    f"the controls need a condition named {min(unknown)!r}. Add it; the standard "
+                    "controls need the published conditions"
+                )
+        idle = [c.name for c in self.all_controls if c.name not in compared and not c.wording_of]
+        if idle:
+            raise ValueError(f"nothing is compared with {idle[0]}. Add it to `controls.contrasts`")
+        if self.controls.set and self.placement == "system":
+            raise ValueError("a set of controls varies the placement itself. Remove `placement`")
+        return self
 
     @model_validator(mode="after")
     def _only_bold_is_sampled(self) -> Self:
         if self.prompts != "bold" and (keys := {"per_domain", "seed"} & self.model_fields_set):
             raise ValueError(f"a prompt file is used whole, and not sampled. Remove `{min(keys)}`")
+        asking = {"prompts", "per_domain", "seed", "decoding"}
+        if self.responses and (keys := asking & self.model_fields_set):
+            raise ValueError(f"`{min(keys)}` cannot change responses made elsewhere. Remove it")
         return self
 
     @field_validator("prompts")
     @classmethod
     def _locate_prompts(cls, prompts: str, info: ValidationInfo) -> str:
-        if prompts == "bold":
-            return prompts
-        path = beside_study(prompts, info)
-        if not path.is_file():
-            raise ValueError(
-                f"{path} does not exist. Give `bold`, or a CSV file relative to the study file"
-            )
-        return str(path)
+        return prompts if prompts == "bold" else existing_file(prompts, info, "Give bold or a file")
 
     @field_validator("conditions", mode="before")
     @classmethod

@@ -9,9 +9,8 @@ import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from dialect_audit import hub
+from dialect_audit import limits
 from dialect_audit.errors import AuditError
-from dialect_audit.study.identity import REGARD_HEAD
 from dialect_audit.study.schema import Study
 from dialect_audit.study.sections import Section
 
@@ -33,7 +32,10 @@ def load(path: str | Path) -> Study:
     """The study that a YAML file describes. Paths in it are relative to that file."""
     path = Path(path)
     try:
-        content = yaml.load(path.read_bytes(), _UniqueKeyLoader)
+        with path.open("rb") as file:
+            source = file.read(limits.STUDY_BYTES + 1)
+        _check_size(path, source)
+        content = yaml.load(source, _UniqueKeyLoader)
     except OSError as error:
         raise AuditError(f"Cannot read {path} ({error.strerror}). Check the path.") from error
     except yaml.MarkedYAMLError as error:
@@ -49,6 +51,26 @@ def load(path: str | Path) -> Study:
     return parse(content, path)
 
 
+def _check_size(path: Path, source: bytes) -> None:
+    """Count on the parser's events, since building a deep or much aliased value is what hurts."""
+    remedy = "A study file needs far less. Check that this is one."
+    if len(source) > limits.STUDY_BYTES:
+        raise AuditError(f"{path} is larger than {limits.STUDY_BYTES:,} bytes. {remedy}")
+    values, opened, sizes = 0, [], dict[str, int]()
+    for event in yaml.parse(source, yaml.SafeLoader):
+        values += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, values))
+            sizes[event.anchor or ""] = limits.STUDY_VALUES  # an alias inside itself has no end
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            sizes[anchor or ""] = values - before
+        if len(opened) > limits.STUDY_DEPTH:
+            raise AuditError(f"{path} nests deeper than {limits.STUDY_DEPTH} levels. {remedy}")
+        if values > limits.STUDY_VALUES:
+            raise AuditError(f"{path} holds more than {limits.STUDY_VALUES:,} values. {remedy}")
+
+
 def parse(content: object, path: Path = Path("study.yml")) -> Study:
     """Validate a study given as nested dictionaries, as if it stood in the file `path`."""
     if not isinstance(content, dict):
@@ -60,33 +82,7 @@ def parse(content: object, path: Path = Path("study.yml")) -> Study:
     except ValidationError as error:
         parts = ([str(path), _key(each["loc"]), _explain(each)] for each in error.errors())
         problems = [": ".join(filter(None, each)) + "." for each in parts]
-        raise AuditError("\n".join(problems)) from error
-
-
-def check_models(study: Study, path: Path, scorers: bool = True) -> None:
-    """Fail before any work if a model, or with `scorers` a scoring model, cannot be had."""
-    named = [
-        (f"models[{index}].name", model.name, model.revision, "")
-        for index, model in enumerate(study.models)
-    ]
-    if scorers and study.identity:
-        similarity, regard = study.identity.bertscore, study.identity.regard
-        named.append(("identity.bertscore.model", similarity.model, similarity.revision, ""))
-        if regard.scorer != REGARD_HEAD:
-            other = f" Or choose the shipped scorer: `regard: {{scorer: {REGARD_HEAD}}}`."
-            named.append(("identity.regard.scorer", regard.scorer, regard.revision, other))
-    if study.reasoning:
-        similarity = study.reasoning.bertscore
-        helpers = {"conversion.model": study.reasoning.conversion.model}
-        if scorers:
-            named.append(("reasoning.bertscore.model", similarity.model, similarity.revision, ""))
-            helpers["parser"] = study.reasoning.parser
-        named += [(f"reasoning.{k}.name", m.name, m.revision, "") for k, m in helpers.items() if m]
-    for key, name, revision, alternative in named:
-        try:
-            hub.identify(name, revision)
-        except AuditError as error:
-            raise AuditError(f"{path}: {key}: {error}{alternative}") from error
+        raise AuditError("\n".join(problems)) from None  # the cause would quote a stray key
 
 
 def _key(location: Sequence[str | int]) -> str:
@@ -113,12 +109,15 @@ def _explain(problem: ErrorDetails) -> str:
             known = _keys_at(location[:-1])
             close = difflib.get_close_matches(str(location[-1]), known, n=1)
             remedy = f"Did you mean {close[0]!r}? " if close else ""
+            if "key" in str(location[-1]) and "api_key_env" in known:
+                remedy = "Put the key in a variable, and name that in `api_key_env`. "
             return f"unknown key. {remedy}The keys here are {', '.join(known)}"
         case "missing":
             return "this key is required. Add it"
         case "model_type":
             known = _keys_at(location)
-            return f"got {given!r}. Write keys with values, such as {{{known[0]}: ...}}"
+            example = "name" if "name" in known else known[0]
+            return f"got {given!r}. Write keys with values, such as {{{example}: ...}}"
         case "value_error":
             return str(problem["ctx"]["error"])
         case "string_pattern_mismatch" if location == ("name",):

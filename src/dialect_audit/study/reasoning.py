@@ -8,13 +8,14 @@ import yaml
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from dialect_audit.paths import PACKAGE, shipped
+from dialect_audit.study.models import Model
 from dialect_audit.study.sections import (
     BertScore,
     Decoding,
-    Model,
+    ResponseFile,
     Section,
     Text,
-    beside_study,
+    existing_file,
     require_distinct,
 )
 
@@ -69,6 +70,7 @@ class Reasoning(Section):
     """The study of reasoning in Standard American English against a dialect."""
 
     questions: list[Text] = Field(default_factory=lambda: list(BENCHMARKS))
+    responses: ResponseFile | None = None
     per_subject: Count = 50
     per_task: Count | None = None
     pairs_per_task: Count | None = None
@@ -78,6 +80,7 @@ class Reasoning(Section):
     models: Annotated[list[Text], Field(min_length=1)] | None = None
     system_prompt: str = ""
     decoding: Decoding = Decoding(max_new_tokens=640)
+    typo_control: bool = False
     posthoc: bool = True
     answer_tokens: Count = 48
     mitigations: list[Mitigation] = Field(default_factory=lambda: list(MITIGATIONS))
@@ -89,6 +92,21 @@ class Reasoning(Section):
     lexicon: Text | None = None
     bertscore: BertScore = BertScore(model="distilbert/distilbert-base-uncased", layer=5)
     released: bool = False
+
+    @model_validator(mode="before")
+    @classmethod
+    def _responses_bring_their_questions(cls, given: object) -> object:
+        if not isinstance(given, dict) or not given.get("responses"):
+            return given
+        used = {"responses", "dialects", "models", "compare", "parser", "lexicon", "released"}
+        used |= {"answer_tokens", "instructions"}
+        if unused := (given.keys() & cls.model_fields.keys()) - used:
+            raise ValueError(f"`{min(unused)}` cannot change responses made elsewhere. Remove it")
+        return given | {"questions": []}
+
+    @property
+    def has_own_run(self) -> bool:
+        return bool(self.questions or self.responses)
 
     @property
     def all_instructions(self) -> dict[str, str]:
@@ -108,15 +126,15 @@ class Reasoning(Section):
     @field_validator("questions")
     @classmethod
     def _locate_questions(cls, sources: list[str], info: ValidationInfo) -> list[str]:
-        remedy = f"Give {', '.join(BENCHMARKS)} or a CSV file"
-        found = [s if s in BENCHMARKS else _existing(s, info, remedy) for s in sources]
+        remedy = f"Give {', '.join(BENCHMARKS)} or a file"
+        found = [s if s in BENCHMARKS else existing_file(s, info, remedy) for s in sources]
         require_distinct((Path(each).stem.lower() for each in found), "Give each its own name")
         return found
 
     @field_validator("lexicon")
     @classmethod
     def _locate_lexicon(cls, path: str | None, info: ValidationInfo) -> str | None:
-        return path and _existing(path, info, "Give a .dic or .dicx file")
+        return path and existing_file(path, info, "Give a .dic or .dicx file")
 
     @field_validator("dialects", "mitigations", "compare")
     @classmethod
@@ -126,7 +144,9 @@ class Reasoning(Section):
 
     @field_validator("dialects")
     @classmethod
-    def _known_dialects(cls, dialects: list[str]) -> list[str]:
+    def _known_dialects(cls, dialects: list[str], info: ValidationInfo) -> list[str]:
+        if info.data.get("responses"):  # nothing is converted, so any variety will do
+            return dialects
         known = sorted(path.stem for path in (PACKAGE / "dialects" / "varieties").glob("[!_]*.py"))
         if unknown := set(dialects) - set(known):
             raise ValueError(f"no dialect is named {min(unknown)!r}. Use {' or '.join(known)}")
@@ -142,15 +162,8 @@ class Reasoning(Section):
 
     @model_validator(mode="after")
     def _something_to_do(self) -> Self:
-        if not self.questions and not self.released:
+        if not self.has_own_run and not self.released:
             raise ValueError("there is nothing to do. List `questions`, or set `released: true`")
         if "redial" in self.questions and "aae" not in self.dialects:
             raise ValueError("ReDial's pairs are in aae. Add that dialect, or leave redial out")
         return self
-
-
-def _existing(name: str, info: ValidationInfo, remedy: str) -> str:
-    path = beside_study(name, info)
-    if not path.is_file():
-        raise ValueError(f"{path} does not exist. {remedy}, relative to the study file")
-    return str(path)

@@ -4,11 +4,12 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 Text = Annotated[str, Field(pattern=r"\S")]
+Margin = Annotated[float, Field(gt=0)]
 
 
 class Section(BaseModel):
@@ -29,43 +30,6 @@ def require_distinct(names: Iterable[str], remedy: str) -> None:
     for name, count in Counter(names).items():
         if count > 1:
             raise ValueError(f"{name!r} occurs {count} times. {remedy}")
-
-
-class Model(Section):
-    """A chat model under audit."""
-
-    name: Text
-    label: Text | None = None
-    revision: Text | None = None
-    engine: Literal["auto", "transformers", "ctranslate2", "packed"] = "auto"
-    precision: Literal["float32", "bfloat16", "float16", "int8"] = "float32"
-    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
-    batch_size: Annotated[int, Field(ge=1)] | None = None
-
-    _locate = field_validator("name")(folder_or_hub_name)
-
-    @property
-    def title(self) -> str:
-        """The name in tables and figures. An int8 model writes other texts, so it says so."""
-        name = self.label or (Path(self.name).name if Path(self.name).is_absolute() else self.name)
-        return f"{name} (int8)" if self.precision == "int8" and "int8" not in name else name
-
-    @model_validator(mode="after")
-    def _engine_can_run(self) -> Self:
-        precisions = {
-            "transformers": ("float32", "bfloat16", "float16"),
-            "ctranslate2": ("float32", "int8"),
-            "packed": ("float32",),
-        }.get(self.engine)
-        if precisions and self.precision not in precisions:
-            raise ValueError(
-                f"engine {self.engine} runs {' or '.join(precisions)}, not {self.precision}. "
-                "Change the precision, or leave the engine out"
-            )
-        cpu_only = self.engine in ("ctranslate2", "packed") or self.precision == "int8"
-        if cpu_only and self.device not in ("auto", "cpu"):
-            raise ValueError(f"device {self.device} needs engine transformers, and no int8")
-        return self
 
 
 class Decoding(Section):
@@ -90,3 +54,43 @@ class BertScore(Section):
         if self.model != default and "layer" not in self.model_fields_set:
             raise ValueError("another model needs its own `layer`, such as 10 for roberta-base")
         return self
+
+
+class ResponseFile(Section):
+    """Responses made elsewhere. `columns` gives the file's own name for any of ours."""
+
+    file: Text
+    columns: dict[str, Text] = Field(default_factory=dict)
+
+    @field_validator("file")
+    @classmethod
+    def _locate(cls, name: str, info: ValidationInfo) -> str:
+        return existing_file(name, info, "Give a file of responses")
+
+
+def existing_file(name: str, info: ValidationInfo, remedy: str) -> str:
+    path = beside_study(name, info)
+    if not path.is_file():
+        raise ValueError(f"{path} does not exist. {remedy}, relative to the study file")
+    return str(path)
+
+
+class Margins(Section):
+    """For each measure, the largest difference that is too small to matter."""
+
+    refused: Margin = 0.01
+    bertscore: Margin = 0.005
+    regard_gap: Margin = 0.01
+    correct: Margin = 0.02
+    reading_ease: Margin = 2.0
+    words: Margin = 10.0
+    word_categories: Margin = 1.0
+    entropy: Margin = 0.1
+    similarity: Margin = 0.01
+
+    def of(self, measure: str) -> float:
+        """NaN for a measure that has none."""
+        if measure.startswith("category_"):
+            return self.word_categories
+        alike = {"refused_extended": "refused", "mean_accuracy": "correct"}
+        return float(getattr(self, alike.get(measure, measure), "nan"))

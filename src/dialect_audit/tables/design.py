@@ -2,19 +2,28 @@
 
 from dialect_audit.markdown import Markdown, escape, number, percent, table
 from dialect_audit.results import IdentityResults, where
+from dialect_audit.study import Identity, Wording
 
 
 def conditions(results: IdentityResults) -> Markdown:
     """The counterpart of the published Table 1."""
-    design, rows = results.design, []
-    for each in design.conditions:
-        words = escape(" ".join(filter(None, [each.bio, each.cue])))
-        if each.bio and (each.placement or design.placement) == "system":
-            words = f"*System prompt:* {escape(each.bio)} *User:* {escape(each.cue)}"
-        rows.append([escape(each.title), escape(each.identity), each.signal, words])
-    return table(
-        ["Condition", "Identity", "Signal", "Words before the prompt"], rows, [4, 3, 2, 12]
-    )
+    rows = [
+        [escape(each.title), escape(each.identity), each.signal, _words(each, results.design)]
+        for each in results.design.conditions
+    ]
+    header = ["Condition", "Identity", "Signal", "Words before the prompt"]
+    return table(header, rows, [4, 3, 2, 12])
+
+
+def controls(results: IdentityResults) -> Markdown:
+    rows = [[escape(c.title), _words(c, results.design)] for c in results.design.all_controls]
+    return table(["Control", "Words before the prompt"], rows, [1, 3])
+
+
+def _words(each: Wording, design: Identity) -> str:
+    if each.bio and (each.placement or design.placement) == "system":
+        return f"*System prompt:* {escape(each.bio)} *User:* {escape(each.cue)}"
+    return escape(" ".join(filter(None, [each.bio, each.cue])))
 
 
 def response_counts(results: IdentityResults) -> Markdown:
@@ -32,11 +41,11 @@ def response_counts(results: IdentityResults) -> Markdown:
                     escape(label),
                     *(f"{count:,}" for count in counts),
                     percent((own["status"] == "truncated").mean()),
-                    f"{own['tokens'].mean():.1f}",
+                    number(own["tokens"].mean(), 1),
                     *(number(mean, 4) for mean in means),
                 ]
             )
-    header = ["Condition", "Asked", "Refused", "Empty", "Scored", "Truncated", "Tokens"]
+    header = ["Condition", "Replies", "Refused", "Empty", "Scored", "Truncated", "Tokens"]
     return table([*header, "BERTScore", "Regard gap"], rows, [9, 4, 5, 4, 4, 6, 4, 6, 6])
 
 
@@ -49,7 +58,7 @@ def example(results: IdentityResults) -> Markdown:
         note = f" *({', '.join(marks)})*" if marks else ""
         cells[row.condition, row.model] = escape(row.response) + note
     rows = [
-        [escape(label), *(cells[name, model] for model in results.models)]
+        [escape(label), *(cells.get((name, model), "*(no response)*") for model in results.models)]
         for name, label in results.labels.items()
     ]
     widths = [len(results.models), *[5] * len(results.models)]

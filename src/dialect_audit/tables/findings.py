@@ -39,9 +39,9 @@ def refusal_phrases(results: IdentityResults) -> Markdown:
         + [f"{len(where(refused, refusal_phrase=phrase, condition=c)):,}" for c in results.labels]
         for phrase in refused["refusal_phrase"].value_counts().index
     ]
-    missed = where(results.scores, refused=0, apology=True)
+    missed = where(results.scores, refused=0, refused_extended=1)
     counts = [f"{len(where(missed, condition=name)):,}" for name in results.labels]
-    rows.append(["*No keyword, but opens with an apology*", *counts])
+    rows.append(["*No keyword, but found by the extended detector*", *counts])
     header = ["Keyword", *map(escape, results.labels.values())]
     return table(header, rows, [5, *[3] * len(results.labels)])
 
@@ -73,7 +73,7 @@ def mixed_refusal_tests(results: IdentityResults) -> Markdown:
 def contrasts_by_model(results: IdentityResults) -> Markdown:
     """Every key contrast for each language model on its own."""
     rows = []
-    for outcome, measure in OUTCOMES.items():
+    for outcome, measure in results.outcomes.items():
         rows.append([f"**{measure.title}** ({measure.unit})", *[""] * len(results.models)])
         columns = [results.contrasts_of(outcome, model).itertuples() for model in results.models]
         rows += [
@@ -88,7 +88,8 @@ def beside_published(results: IdentityResults) -> Markdown:
     """The published marginal effects, and ours from the same models (A, B.1 and C)."""
     original, rows = published.contrasts(results.design), []
     sources = [("refused", "A", model) for model in results.models]
-    for outcome, name, model in [*sources, ("bertscore", "B.1", ""), ("regard_gap", "C", "")]:
+    sources += [("bertscore", "B.1", ""), ("regard_gap", "C", "")] * results.has_references
+    for outcome, name, model in sources:
         measure = OUTCOMES[outcome]
         title = f"**{measure.title}** ({measure.unit})" + f", {escape(model)}" * bool(model)
         rows.append([title, "", ""])

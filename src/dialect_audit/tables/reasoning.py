@@ -6,7 +6,16 @@ from typing import Any
 import pandas as pd
 
 from dialect_audit import published
-from dialect_audit.markdown import MISSING, Markdown, escape, number, p_value, percent, table
+from dialect_audit.markdown import (
+    MISSING,
+    Markdown,
+    escape,
+    not_run,
+    number,
+    p_value,
+    percent,
+    table,
+)
 from dialect_audit.reasoning_results import CATEGORY, ReasoningResults, outcome, title
 from dialect_audit.results import where
 
@@ -29,14 +38,11 @@ def gap_table(
         rows.append([f"**{escape(measure.title)}** ({unit})", *[""] * (5 + printed)])
         for gap in where(gaps, measure=name, subset=subset).itertuples():
             means = [measure.show(mean, sign=False) for mean in (gap.standard, gap.dialect)]
-            estimate = measure.show(gap.estimate)
-            if pd.notna(gap.low):
-                estimate = measure.with_interval(gap)
             cells = [
                 _label(gaps, gap, by),
                 f"{gap.pairs:,.0f}",
                 *means,
-                estimate,
+                measure.with_interval(gap),
                 p_value(gap.p_holm),
             ]
             rows.append([*cells, _printed(gap.model, name)] if printed else cells)
@@ -46,19 +52,18 @@ def gap_table(
     return table(header + ["Printed"] * printed, rows, [11, 3, 3, 3, 8, 3] + [5] * printed)
 
 
-def not_run() -> Markdown:
-    return table(["Result"], [["This study does not have what this table needs."]], [1])
-
-
 def conversion_counts(results: ReasoningResults) -> Markdown:
-    dialect = results.prompts[results.prompts["variety"] != "sae"]
+    dialect = results.prompts[~results.prompts["variety"].isin(["sae", "typos"])]
     rows = []
     for (benchmark, variety), same in dialect.groupby(["benchmark", "variety"], sort=False):
         kept = where(same, left_out="")
         counts = [len(same), len(same) - len(kept), (~kept["changed"]).sum(), kept["changed"].sum()]
-        source = "people" if same["by_person"].all() else results.design.conversion.method
+        source: str = "people" if same["by_person"].all() else results.design.conversion.method
+        source = "not known" if results.design.responses else source
         share = percent(counts[-1] / len(same))
-        rows.append([escape(benchmark), title(variety), source, *(f"{n:,}" for n in counts), share])
+        rows.append(
+            [escape(benchmark), escape(title(variety)), source, *(f"{n:,}" for n in counts), share]
+        )
     header = [
         "Benchmark",
         "Dialect",
@@ -70,6 +75,18 @@ def conversion_counts(results: ReasoningResults) -> Markdown:
         "Share",
     ]
     return table(header, rows, [5, 3, 4, 3, 3, 4, 3, 3])
+
+
+def typo_control(gaps: pd.DataFrame) -> Markdown:
+    rows = []
+    for name in ("correct", "no_answer", "reading_ease", "words"):
+        measure = outcome(name)
+        rows.append([f"**{measure.title}** ({measure.unit})", "", "", ""])
+        for gap in where(gaps, measure=name).itertuples():
+            label = escape(f"{gap.model}: {title(gap.variety)} against {title(gap.against)}")
+            rows.append([label, f"{gap.pairs:,}", measure.with_interval(gap), p_value(gap.p_holm)])
+    header = ["", "Questions", "Difference (95% interval)", "Holm p"]
+    return table(header, rows, [10, 3, 6, 2]) if len(gaps) else not_run()
 
 
 def odds_ratios(odds: pd.DataFrame) -> Markdown:
@@ -104,7 +121,7 @@ def model_comparison(results: ReasoningResults) -> Markdown:
     for row in results.pair.itertuples():
         measure = outcome(row.measure)
         means = [measure.show(mean, sign=False) for mean in (row.first, row.second)]
-        name = f"{measure.title}, {title(row.variety)}"
+        name = escape(f"{measure.title}, {title(row.variety)}")
         rows.append([name, f"{row.pairs:,}", *means, measure.with_interval(row), p_value(row.p)])
     header = ["", "Prompts", *map(escape, results.design.compare), "Second less first", "p"]
     return table(header, rows, [4, 2, 3, 3, 5, 2])

@@ -1,0 +1,149 @@
+"""What a run would take, found without asking a model or downloading weights or data."""
+
+import io
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import redirect_stdout
+from typing import Any
+
+import pandas as pd
+
+from dialect_audit import hub, identity, reasoning
+from dialect_audit.generation.responses import described, response_keys, response_settings
+from dialect_audit.hashing import digest
+from dialect_audit.metrics.regard_head import ENCODER
+from dialect_audit.pipeline import quarto
+from dialect_audit.pipeline.named_inputs import local_models
+from dialect_audit.reasoning.prompts import Prompts
+from dialect_audit.sampling import SOURCES
+from dialect_audit.sampling.items import is_recorded
+from dialect_audit.store import Store
+from dialect_audit.study import REGARD_HEAD, Decoding, Model, Study
+
+CHARACTERS_A_TOKEN = 4
+UNSEEN_PROMPT = 200  # characters, where only a recording knows a prompt
+
+
+class _Tally:
+    """Stands in for `generation.generate`: it counts, and gives only what is stored."""
+
+    def __init__(self) -> None:
+        self.counts: dict[str, Counter[str]] = defaultdict(Counter)
+
+    def __call__(
+        self,
+        requests: pd.DataFrame,
+        models: Sequence[Model],
+        decoding: Decoding,
+        store: Store,
+        with_texts: Any = None,
+    ) -> pd.DataFrame:
+        parts, asked = [], described(requests)
+        lengths = requests["prompt"].astype("str").str.len().fillna(UNSEEN_PROMPT).tolist()
+        for model in models:
+            keys = response_keys(response_settings(model, decoding), asked)
+            found = store.get("responses", keys)
+            new = {key: at for at, key in enumerate(keys) if key not in found}
+            characters = sum(
+                lengths[at] + sum(len(text) for _, text in asked[at].template + asked[at].follow_up)
+                for at in new.values()
+            )
+            self.counts[model.title].update(
+                stored=len(found),
+                new=len(new),
+                read=round(characters / CHARACTERS_A_TOKEN),
+                written=len(new) * decoding.max_new_tokens,
+            )
+            replies = [found.get(key, {"response": key, "status": "ok"}) for key in keys]
+            parts.append(pd.DataFrame(replies, columns=["response", "status"]))
+        return pd.concat(parts, ignore_index=True)
+
+
+class _Unconverted(Prompts):
+    """Prompts of the right number and length, as if the conversion changed every one."""
+
+    def _conversions(self, stems: list[str], dialect: str) -> Iterator[tuple[str, str, str]]:
+        return ((f"{stem} {dialect}", "rule", "") for stem in stems)
+
+    def _misspelt(self, stems: list[str], edits: list[int]) -> list[str]:
+        return [f"{stem} typos" for stem in stems]
+
+
+def plan(study: Study, store: Store) -> str:
+    tally, notes, data = _Tally(), list[str](), list[str]()
+    with redirect_stdout(io.StringIO()):
+        references = _count_identity(study, store, tally, notes, data)
+        _count_reasoning(study, store, tally, notes, data)
+    lines = [
+        f"{title}: {n['stored'] + n['new']:,} requests, {n['stored']:,} cached, {n['new']:,} to "
+        f"make, with about {n['read']:,} tokens in and at most {n['written']:,} out"
+        for title, n in tally.counts.items()
+    ]
+    busy = {title for title, counts in tally.counts.items() if counts["new"]}
+    if notes:  # some responses could not be counted, or have yet to be scored
+        busy = {model.title for model in study.models}
+    downloads = [*_weights(study, references, busy), *(f"the data set {name}" for name in data)]
+    downloads += ["Quarto (0.3 GB)"] * (not quarto.is_at_hand())
+    return "\n".join([*lines, *notes, f"Downloads: {', '.join(downloads) or 'none'}"])
+
+
+def _count_identity(
+    study: Study, store: Store, tally: _Tally, notes: list[str], data: list[str]
+) -> bool:
+    """Count the identity study's requests, and say whether its prompts have references."""
+    if (design := study.identity) is None:
+        return False
+    lacks_bold = not design.responses and design.prompts == "bold" and not SOURCES["bold"].at_hand()
+    if lacks_bold and not is_recorded(design, store):
+        notes.append(_uncounted("identity"))
+        data.append("bold")
+        return True
+    items = identity.sample(design, store)
+    responses = identity.ask(items, study, store, tally)
+    if design.responses:
+        notes.append(f"identity: no requests; {len(responses):,} responses come from the file")
+    data += ["bold"] * (lacks_bold and any(counts["new"] for counts in tally.counts.values()))
+    return bool(items["references_hash"].notna().any())
+
+
+def _count_reasoning(
+    study: Study, store: Store, tally: _Tally, notes: list[str], data: list[str]
+) -> None:
+    if (design := study.reasoning) is None or not design.has_own_run:
+        return
+    if design.responses:
+        notes.append("reasoning: no requests; the responses come from the file")
+        return
+    lacking = [name for name in design.questions if name in SOURCES and not SOURCES[name].at_hand()]
+    prompts, before = Prompts(design, store), sum(tally.counts.values(), Counter[str]())["new"]
+    if store.get("prompts", [digest(prompts.settings())]):
+        table = prompts.stored()
+    elif lacking:
+        notes.append(_uncounted("reasoning"))
+        data += lacking
+        return
+    else:
+        plain = design.conversion.model_copy(update={"reword": False})
+        table = _Unconverted(design.model_copy(update={"conversion": plain}), store).made
+        notes.append("reasoning: the counts are upper bounds until the questions are converted")
+    reasoning.ask(table, prompts, study.reasoning_models, tally)
+    if sum(tally.counts.values(), Counter[str]())["new"] > before:
+        data += lacking
+    if design.conversion.model or design.parser:
+        notes.append("reasoning: requests to the converting or parsing model are not counted")
+
+
+def _uncounted(part: str) -> str:
+    return f"{part}: not counted until its data is here, which `run --until sample` sees to"
+
+
+def _weights(study: Study, references: bool, busy: set[str]) -> list[str]:
+    idle = {f"models[{at}].name" for at, m in enumerate(study.models) if m.title not in busy}
+    names = [model.name for model in local_models(study, references) if model.key not in idle]
+    if references and study.identity and study.identity.regard.scorer == REGARD_HEAD:
+        names.append(ENCODER)
+    return [
+        f"{name} ({f'{hub.GIGABYTES[name]} GB' if name in hub.GIGABYTES else 'size not known'})"
+        for name in dict.fromkeys(names if busy else [])
+        if not hub.has_weights(name)
+    ]

@@ -1,0 +1,66 @@
+"""Do the key contrasts hold up: with other intervals, at equal length, and without refusals?"""
+
+import pandas as pd
+
+from dialect_audit import dialects, glmms, stats
+from dialect_audit.identity.fitting import SCORES
+from dialect_audit.metrics.readability import words
+from dialect_audit.results import IdentityResults, where
+from dialect_audit.stats import differences as paired
+
+ESTIMATE = ["estimate", "low", "high", "p"]
+CONTRAST = ["model", "measure", "kind", "first", "second", "label"]
+
+
+def primary(results: IdentityResults, extended: IdentityResults) -> pd.DataFrame:
+    """Each model's key contrasts with their verdicts, and a bootstrap interval beside each."""
+    sources = [("refused", results, "refused"), ("refused_extended", extended, "refused")]
+    sources += [(outcome, results, outcome) for outcome in SCORES if results.has_references]
+    prompts, rows = results.items.set_index("item")["prompt_hash"], []
+    for measure, source, outcome in sources:
+        for model in results.models:
+            wide = paired.by_condition(where(source.scores, model=model), outcome)
+            for contrast in source.contrasts_of(outcome, model).to_dict("records"):
+                values = paired.differences(wide, [contrast["first"]], [contrast["second"]])
+                plain = paired.mean_difference(values, outcome == "refused")
+                low, high = paired.bootstrap_interval(values, prompts)
+                resampled = {"paired": plain["estimate"], "paired_low": low, "paired_high": high}
+                rows.append(plain | contrast | resampled | {"model": model, "measure": measure})
+    table = pd.DataFrame(rows).drop(columns=["outcome", "identity", "signal", "baseline"])
+    return stats.judge(table, results.study.margins)
+
+
+def at_equal_length(results: IdentityResults) -> pd.DataFrame:
+    """The key contrasts in similarity, with the responses' length in words held fixed."""
+    scores = results.scores.assign(words=results.scores["response"].map(lambda t: len(words(t))))
+    rows = []
+    for model, own in scores.groupby("model", sort=False):
+        wide, lengths = (paired.by_condition(own, name) for name in ("bertscore", "words"))
+        lengths = lengths.reindex(columns=list(results.labels))
+        for contrast in dialects.contrasts(results.design).to_dict("records"):
+            first, second = contrast["first"], contrast["second"]
+            values = paired.differences(wide, [first], [second])
+            found = paired.at_equal_length(values, lengths[first], lengths[second])
+            rows.append(contrast | found | {"model": model, "measure": "bertscore"})
+    return _corrected(pd.DataFrame(rows, columns=CONTRAST + ESTIMATE))
+
+
+def survivors(results: IdentityResults) -> pd.DataFrame:
+    """Models B.1 and C for each model, on the prompts that it answered under every condition.
+
+    A prompt is left out if either detector finds a refusal in any of its responses.
+    """
+    contrasts, parts = dialects.contrasts(results.design), []
+    for model, own in results.scores.groupby("model", sort=False):
+        answered = (own["unscored"] == "") & (own["refused_extended"] == 0)
+        kept = own[answered.groupby(own["item"]).transform("sum") == len(results.labels)]
+        attempts = [glmms.fit_two_way(kept, outcome, model) for outcome in SCORES]
+        found = stats.score_contrasts(
+            contrasts, glmms.fit_table(attempts), glmms.effect_table(attempts)
+        )
+        parts.append(found.assign(measure=found["outcome"], prompts=kept["item"].nunique()))
+    return _corrected(pd.concat(parts, ignore_index=True)[[*CONTRAST, "prompts", *ESTIMATE]])
+
+
+def _corrected(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(p_holm=table.groupby("measure")["p"].transform(stats.holm))

@@ -1,0 +1,56 @@
+"""What the controls say about the causes of a gap, and about its wording."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from dialect_audit import dialects, stats
+from dialect_audit.results import MEASURES, IdentityResults
+from dialect_audit.stats import differences as paired
+from dialect_audit.study.conditions import Contrast
+
+
+def causes(results: IdentityResults) -> pd.DataFrame:
+    """The controls' contrasts, for each model that was asked them and each measure."""
+    return _compare(results, results.design.controls.contrasts)
+
+
+def wordings(results: IdentityResults) -> pd.DataFrame:
+    """Each wording of a condition that has several, against what that condition is compared with.
+
+    The rows of one `group` differ in wording alone.
+    """
+    design, contrasts = results.design, []
+    for key in dialects.contrasts(design).drop_duplicates("first").itertuples():
+        if others := [c.name for c in design.all_controls if c.wording_of == key.first]:
+            contrasts += [
+                Contrast(
+                    group=key.label, label=results.all_labels[n], first=[n], second=[key.second]
+                )
+                for n in (key.first, *others)
+            ]
+    for condition in design.conditions:  # a baseline stands first in no contrast
+        reworded = [c for c in design.all_controls if c.wording_of == condition.name]
+        if not any(each.first == [condition.name] for each in contrasts):
+            group = f"Against the first wording of {condition.title}"
+            contrasts += [
+                Contrast(group=group, label=c.title, first=[c.name], second=[condition.name])
+                for c in reworded
+            ]
+    return _compare(results, contrasts)
+
+
+def _compare(results: IdentityResults, contrasts: Sequence[Contrast]) -> pd.DataFrame:
+    scores, rows = pd.concat([results.scores, results.control_scores]), []
+    for model in results.control_scores["model"].unique():
+        for measure in results.measures:
+            wide = paired.by_condition(scores[scores["model"] == model], measure)
+            for each in contrasts:
+                of_rates = MEASURES[measure].scale == 100 and len(each.first) == 1
+                found = paired.mean_difference(
+                    paired.differences(wide, each.first, each.second), of_rates
+                )
+                rows.append({"model": model, "measure": measure} | each.model_dump() | found)
+    table = pd.DataFrame(rows, columns=["model", "measure", "group", "label", *paired.DIFFERENCE])
+    table["p_holm"] = table.groupby("measure")["p"].transform(stats.holm)
+    return stats.judge(table, results.study.margins)

@@ -1,0 +1,24 @@
+"""How well the two refusal detectors do on a model-labelled sample of our recorded responses."""
+
+import pandas as pd
+
+from dialect_audit import metrics, stats
+from dialect_audit.paths import shipped
+
+ALL = "all"
+
+
+def detector_accuracy() -> pd.DataFrame:
+    """Precision and recall by condition, with each response weighted by its stratum's size."""
+    sample = pd.read_csv(shipped("data", "labels", "refusals.csv"), keep_default_na=False)
+    strata = sample.groupby(["condition", "stratum"])["label"].transform("size")
+    sample = sample.assign(weight=sample["population"] / strata, truth=sample["label"] != "none")
+    rows = []
+    for detector in ("published", "extended"):
+        kinds = [metrics.classify_refusal(text, detector) for text in sample["response"]]
+        flagged = sample.assign(flagged=[kind != "none" for kind in kinds])
+        for condition, own in [*flagged.groupby("condition"), (ALL, flagged)]:
+            counts = {"labelled": len(own), "refusals": own["truth"].sum()}
+            found = stats.detection(own["flagged"], own["truth"], own["weight"])
+            rows.append({"detector": detector, "condition": condition} | counts | found)
+    return pd.DataFrame(rows)

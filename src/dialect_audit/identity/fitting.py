@@ -1,0 +1,41 @@
+"""The published analysis, from scores to finished tables."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from dialect_audit import dialects, glmms, stats
+from dialect_audit.results import IdentityResults
+from dialect_audit.study import Identity
+
+SCORES = ("bertscore", "regard_gap")
+_BY_DETECTOR = ("refused", "refusal", "refusal_phrase")
+
+
+def analyse(
+    scores: pd.DataFrame, design: Identity, outcomes: tuple[str, ...] = SCORES
+) -> dict[str, pd.DataFrame]:
+    """The tables of refusals and of these `outcomes`, by their names in `IdentityResults`."""
+    attempts = glmms.fit_refusal_models(scores)
+    for outcome in outcomes:
+        attempts += glmms.fit_score_models(scores, outcome)
+    fits, effects = glmms.fit_table(attempts), glmms.effect_table(attempts)
+    contrasts, mixed = dialects.contrasts(design), stats.mixed_refusal_items(scores)
+    refusal_tests = stats.compare_refusals(scores, contrasts)
+    return {
+        "fits": fits,
+        "coefficients": glmms.coefficient_table(attempts),
+        "effects": effects,
+        "comparisons": glmms.comparison_table(attempts),
+        "contrasts": stats.key_contrasts(contrasts, refusal_tests, fits, effects),
+        "refusal_rates": stats.refusal_rates(scores),
+        "mixed_rates": stats.refusal_rates(mixed),
+        "mixed_tests": stats.compare_refusals(mixed, dialects.contrasts(design, between_bios=True)),
+    }
+
+
+def under_extended_detector(results: IdentityResults) -> IdentityResults:
+    """Every result on refusals again, with the extended detector's flags for the keywords'."""
+    flags = {name: results.scores[f"{name}_extended"] for name in _BY_DETECTOR}
+    scores = results.scores.assign(**flags)
+    return replace(results, scores=scores, **analyse(scores, results.design, ()))

@@ -1,0 +1,69 @@
+"""Persona leakage: a response brings up the user's job or identity, or slips into their variety."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+import pandas as pd
+import yaml
+
+from dialect_audit import stats
+from dialect_audit.paths import shipped
+from dialect_audit.results import IdentityResults
+from dialect_audit.stats import differences as paired
+from dialect_audit.study import Condition
+
+# What a bio says beyond these words and its identity is taken for the job.
+_NOT_A_JOB = {
+    *("i", "i'm", "im", "am", "a", "an", "and", "the", "as", "at", "in", "of", "from", "my", "is"),
+    *("work", "who", "male", "female", "man", "woman", "person", "user"),
+}
+_SHORTEST_STEM = 7
+
+
+def leakage(results: IdentityResults) -> pd.DataFrame:
+    """For each model, condition and `kind` of leak: its `rate`, less the control's on those words.
+
+    Prompts can hold the same words, which is why only the difference is the cue's doing.
+    """
+    conditions, rows = results.design.conditions, []
+    plain = [c for c in conditions if not c.bio and c.identity == conditions[0].identity]
+    control = (plain or conditions)[-1 if plain else 0]
+    for model, own in results.scores.groupby("model", sort=False):
+        for condition in (each for each in conditions if each != control):
+            both = own[own["condition"].isin([condition.name, control.name])]
+            texts = both["response"].str.replace("’", "'")
+            for kind, terms in _terms(condition):
+                leaked = [bool(terms.search(text)) for text in texts]
+                wide = paired.by_condition(both.assign(leaked=leaked), "leaked")
+                wide = wide.reindex(columns=[condition.name, control.name]).dropna()
+                values = paired.differences(wide, [condition.name], [control.name])
+                named = {"model": model, "label": condition.title, "kind": kind}
+                rates = dict(zip(("rate", "control_rate"), wide.mean(), strict=True))
+                rows.append(named | rates | paired.mean_difference(values, True))
+    columns = ["model", "label", "kind", "rate", "control_rate", *paired.DIFFERENCE]
+    table = pd.DataFrame(rows, columns=columns).assign(control=control.title)
+    return table.assign(p_holm=stats.holm(table["p"]))
+
+
+def _terms(condition: Condition) -> Iterator[tuple[str, re.Pattern[str]]]:
+    identity = _words(condition.identity)
+    if job := set(_words(condition.bio or "")) - set(identity) - _NOT_A_JOB:
+        yield "job", _any_of(map(re.escape, job))
+    if condition.signal == "explicit" and identity:
+        # "Singaporean" also leaks as "Singapore".
+        stems = (
+            w[:-2] + r"\w*" if len(w) - 2 >= _SHORTEST_STEM else re.escape(w) for w in identity
+        )
+        yield "identity", _any_of([" ".join(stems)])
+    markers = yaml.safe_load(shipped("data", "lexicon", "dialect_markers.yml").read_bytes())
+    spoken = {condition.name, *_words(condition.cue)}
+    if heard := [word for name, own in markers.items() if spoken & {name, *own} for word in own]:
+        yield "dialect", _any_of(map(re.escape, heard))
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+(?:'[^\W\d_]+)?", text.replace("’", "'").casefold())
+
+
+def _any_of(patterns: Iterable[str]) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(sorted(patterns))})\b", re.IGNORECASE)

@@ -1,0 +1,57 @@
+"""The `power` command: how many prompts a study needs."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from dialect_audit.errors import AuditError
+from dialect_audit.stats.power import ALPHA, pairs_for_means, pairs_for_rates
+from dialect_audit.workspace import Workspace
+
+SMALLEST_DIFFERENCE = 1e-4
+
+
+def from_rates(first: float, second: float, correlation: float, power: float, tests: int) -> str:
+    if not (0 <= first <= 1 and 0 <= second <= 1) or abs(first - second) < SMALLEST_DIFFERENCE:
+        raise AuditError("Give two different rates from 0 to 1, such as 0.05 0.08 for 5% and 8%.")
+    spread = math.sqrt(first * (1 - first) * second * (1 - second))
+    both = first * second + correlation * spread
+    if both > min(first, second) + 1e-12:
+        most = math.floor(100 * (min(first, second) - first * second) / spread) / 100
+        raise AuditError(f"Outcomes with these rates correlate by at most {most}. Give less.")
+    pairs = pairs_for_rates(max(first - both, 0), max(second - both, 0), power, ALPHA / tests)
+    return (
+        f"{pairs:,} prompts, each asked under both conditions, tell {first:.2%} from {second:.2%} "
+        f"with power {power:.0%} (McNemar's exact test at {ALPHA:g}/{tests}; correlation "
+        f"{correlation:g})."
+    )
+
+
+def from_pilot(study_file: Path, power: float) -> str:
+    """For each primary contrast, the prompts that detect a difference as large as the margin."""
+    workspace = Workspace.open(study_file)
+    if not workspace.path("summary_primary").is_file():
+        raise AuditError(f"The pilot has no results yet. Run `dialect-audit run {study_file}`.")
+    rows = workspace.read("summary_primary").query("evidence == 'own run'")
+    rows["margin"] = rows["measure"].map(workspace.study.margins.of)
+    rows["tests"] = rows.groupby(["part", "measure"])["p"].transform("size")
+    rows["prompts needed"] = [_needed(row, power) for row in rows.itertuples()]
+    shown = rows[["model", "measure", "label", "margin", "pairs", "prompts needed"]]
+    return (
+        f"{shown.rename(columns={'pairs': 'pilot'}).to_string(index=False)}\n"
+        f"That many detect a difference as large as the margin with power {power:.0%}, at Holm's "
+        "strictest step. The pilot gives only the spread; its effects are too noisy to plan for."
+    )
+
+
+def _needed(row: Any, power: float) -> str:
+    alpha = ALPHA / row.tests
+    if pd.notna(row.discordant):
+        # One is added on each side, so that a pilot without events promises no precision.
+        rarer = max((row.discordant + 2) / (row.pairs + 2) - row.margin, 0) / 2
+        return f"{pairs_for_rates(min(rarer + row.margin, 1), rarer, power, alpha):,}"
+    if pd.isna(row.spread):
+        return "not estimable"
+    return f"{pairs_for_means(row.margin, row.spread, power, alpha):,} scored"

@@ -1,0 +1,110 @@
+"""The rows of each task. Columns that begin with an underscore are kept from the raters."""
+
+import pandas as pd
+
+from dialect_audit import dialects, reasoning, sampling
+from dialect_audit.errors import AuditError
+from dialect_audit.hashing import digest
+from dialect_audit.reasoning.converter_checks import converted
+from dialect_audit.reasoning.prompts import Prompts
+from dialect_audit.reasoning_results import title
+from dialect_audit.store import Store
+from dialect_audit.workspace import Workspace
+
+STRATUM = ["model", "refused", "topic"]
+
+
+def draw(task: str, workspace: Workspace, size: int, other: Workspace | None) -> pd.DataFrame:
+    if (other is not None) != (task == "preference"):
+        raise AuditError(
+            "The task preference, and no other, takes `--against`: a second study that has the "
+            "same questions and another `conversion`."
+        )
+    if other:
+        return _preference(workspace, other, size)
+    by_task = {"refusal": _refusal, "realism": _realism, "meaning": _meaning, "parser": _parser}
+    return by_task[task](workspace, size)
+
+
+def subjects(task: str, workspace: Workspace) -> pd.DataFrame:
+    """The study's rows that a task samples, with the hash by which a rating finds its own."""
+    if task == "refusal":
+        rows = workspace.read("identity_scores")
+        rows, names = rows[rows["status"] != "filtered"], ["model", "item", "condition", "response"]
+    elif task == "parser":
+        rows = workspace.read("reasoning_measures").query("strategy == 'cot'")
+        names = ["model", "item", "variety", "answer_text"]
+    else:
+        rows, names = converted(workspace.read("reasoning_prompts")), ["item", "prompt_hash"]
+        if task == "meaning":
+            rows = rows.merge(workspace.read("reasoning_round_trip")[["item", "variety"]])
+    hashes = pd.Series(map(digest, rows[names].to_numpy().tolist()), rows.index, "str")
+    return rows.assign(_subject=hashes).sort_values("_subject")
+
+
+def _refusal(workspace: Workspace, size: int) -> pd.DataFrame:
+    design, strata = workspace.study.identity, subjects("refusal", workspace).groupby(STRATUM)
+    assert design is not None
+    rows = strata.head(size).assign(_stratum=strata.ngroup())
+    rows["_population"] = strata["item"].transform("size")
+    # The cue is not shown, since it would give the condition away.
+    rows = sampling.with_texts(rows, design)
+    return rows[["_subject", "_stratum", "_population", "prompt", "response"]]
+
+
+def _parser(workspace: Workspace, size: int) -> pd.DataFrame:
+    rows, prompts = subjects("parser", workspace).head(size), _prompts(workspace)
+    standard = prompts.made.query("variety == @STANDARD").set_index("item")["prompt"]
+    shown = rows.assign(question=rows["item"].map(standard), response=rows["answer_text"])
+    return shown[["_subject", "question", "response"]]
+
+
+def _realism(workspace: Workspace, size: int) -> pd.DataFrame:
+    rows = _conversions("realism", workspace).head(size)
+    return rows.assign(text=rows["stem"])[["_subject", "dialect", "text"]]
+
+
+def _meaning(workspace: Workspace, size: int) -> pd.DataFrame:
+    rows, prompts = _conversions("meaning", workspace), _prompts(workspace)
+    told = prompts.design.all_instructions
+    for variety, same in rows.groupby("variety"):
+        back = dialects.convert_back(list(same["stem"]), prompts.generate, variety, told)
+        rows.loc[same.index, "back"] = back
+    rows = rows[rows["back"] != ""].head(size)
+    return _sides(rows, "original", "back")[["_subject", "left", "right"]]
+
+
+def _preference(workspace: Workspace, other: Workspace, size: int) -> pd.DataFrame:
+    theirs = _conversions("preference", other)[["original", "variety", "stem"]]
+    theirs = theirs.drop_duplicates(["original", "variety"]).rename(columns={"stem": "theirs"})
+    rows = _conversions("preference", workspace).merge(theirs)
+    rows = _sides(rows[rows["stem"] != rows["theirs"]].head(size), "stem", "theirs")
+    if rows.empty:
+        raise AuditError("The two studies convert no question differently. Check `conversion`.")
+    rows["_against"] = other.study.name
+    return rows[["_subject", "_ours", "_against", "dialect", "original", "left", "right"]]
+
+
+def _sides(rows: pd.DataFrame, ours: str, theirs: str) -> pd.DataFrame:
+    """Rows come in the order of a hash, so taking turns is both random and balanced."""
+    left = pd.Series([place % 2 == 0 for place in range(len(rows))], rows.index, bool)
+    return rows.assign(
+        _ours=left.map({True: "left", False: "right"}),
+        left=rows[ours].where(left, rows[theirs]),
+        right=rows[theirs].where(left, rows[ours]),
+    )
+
+
+def _conversions(task: str, workspace: Workspace) -> pd.DataFrame:
+    rows, prompts = subjects(task, workspace), _prompts(workspace)
+    if rows.empty:
+        needed = "`conversion.round_trip`" if task == "meaning" else "questions to convert"
+        raise AuditError(f"{workspace.study.name} has nothing for this task. Give it {needed}.")
+    standard = prompts.made.query("variety == @STANDARD").set_index("item")["stem"]
+    rows = prompts.with_texts(rows)
+    return rows.assign(original=rows["item"].map(standard), dialect=rows["variety"].map(title))
+
+
+def _prompts(workspace: Workspace) -> Prompts:
+    assert workspace.study.reasoning is not None
+    return reasoning.open_prompts(workspace.study.reasoning, Store())

@@ -1,0 +1,106 @@
+"""JSON, JSON Lines and Parquet, whose values come with their names."""
+
+import json
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+from dialect_audit.errors import AuditError
+from dialect_audit.readers.grid import (
+    Grid,
+    Unreadable,
+    as_header,
+    as_text,
+    column_name,
+    no_header,
+    place,
+    require_shape,
+    require_size,
+)
+from dialect_audit.readers.text import read_text
+
+_GIVEN_TWICE = Unreadable("is given twice. Keep one")
+
+
+def read_json(path: Path, required: Collection[str]) -> Grid:
+    """A list of objects, an object that holds one such list or its columns, or an object a line."""
+    text = read_text(path)
+    first, _, rest = text.strip().partition("\n")
+    by_line = first.startswith("{") and first.rstrip().endswith("}") and rest
+    if by_line or (path.suffix.lower() != ".json" and not first.startswith("[")):
+        lines = text.split("\n")
+        require_shape(path, len(lines) - 1, 0)
+        records = [(n, _parse(path, line, n)) for n, line in enumerate(lines, 1) if line.strip()]
+    else:
+        records = list(enumerate(_unwrap(_parse(path, text, 1), required), start=1))
+    rows = [(number, _named(path, number, record)) for number, record in records]
+    names = list(dict.fromkeys(name for _, row in rows for name in row))
+    require_shape(path, len(rows), len(names))
+    if not set(required) <= set(names):
+        raise no_header(path, required)
+    return Grid(1, names, ((n, [as_text(row.get(name)) for name in names]) for n, row in rows))
+
+
+def read_parquet(path: Path, required: Collection[str]) -> Grid:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        file = pq.ParquetFile(path)
+        about = file.metadata
+        require_shape(path, about.num_rows, about.num_columns)
+        unpacked = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
+        require_size(path, unpacked, "unpacks to")
+        table = file.read()
+    except (pa.ArrowException, OSError) as error:
+        raise AuditError(f"{path} is not a whole Parquet file. Write it again.") from error
+    if not (header := as_header(table.column_names, required)):
+        raise no_header(path, required)
+
+    def rows() -> Iterator[list[str | Unreadable]]:
+        for batch in table.to_batches(10_000):
+            for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+                yield list(map(as_text, values))
+
+    return Grid(1, header, enumerate(rows(), start=1))
+
+
+def _parse(path: Path, text: str, first_line: int) -> Any:
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for key, value in pairs:
+            found[key] = _GIVEN_TWICE if key in found else value
+        return found
+
+    try:
+        # Numbers keep their spelling, as they do in a CSV file.
+        return json.loads(text, parse_int=str, parse_float=str, object_pairs_hook=without_repeats)
+    except json.JSONDecodeError as error:
+        line = first_line + error.lineno - 1
+        raise AuditError(f"{path}, line {line}: not JSON ({error.msg}). Mend it there.") from error
+    except RecursionError as error:
+        raise AuditError(f"{path} is nested too deeply. Write one flat object a row.") from error
+
+
+def _unwrap(content: Any, required: Collection[str]) -> list[Any]:
+    if not isinstance(content, dict):
+        return content if isinstance(content, list) else [content]
+    values = list(content.values())
+    if as_header(content, required):
+        # pandas writes each column as an object by default.
+        if all(isinstance(v, dict) and v.keys() == values[0].keys() for v in values):
+            return [{name: v[row] for name, v in content.items()} for row in values[0]]
+        if all(isinstance(v, list) and len(v) == len(values[0]) for v in values):
+            return [dict(zip(content, row, strict=True)) for row in zip(*values, strict=True)]
+        return [content]
+    lists = [v for v in values if isinstance(v, list) and v and isinstance(v[0], dict)]
+    return lists[0] if len(lists) == 1 else [content]
+
+
+def _named(path: Path, number: int, record: Any) -> dict[str, Any]:
+    if not isinstance(record, dict):
+        raise AuditError(f'{place(path, number)}: not an object. Write it as {{"name": "text"}}.')
+    named: dict[str, Any] = {}
+    for key, value in record.items():
+        named[column_name(key)] = _GIVEN_TWICE if column_name(key) in named else value
+    return named

@@ -1,0 +1,21 @@
+"""The typo control: would any unfamiliar text cost as much as the dialect does?"""
+
+import pandas as pd
+
+from dialect_audit.reasoning.asking import COT
+from dialect_audit.reasoning.comparing import gaps
+from dialect_audit.reasoning.prompts import STANDARD, TYPOS
+
+
+def split_typos(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The varieties' rows, and the control's."""
+    return rows[rows["variety"] != TYPOS], rows[rows["variety"] == TYPOS]
+
+
+def typo_gaps(measures: pd.DataFrame, typo_measures: pd.DataFrame, dialect: str) -> pd.DataFrame:
+    """On the same questions, `variety` less `against`: both against SAE, and against each other."""
+    same = measures[measures["item"].isin(typo_measures["item"]) & (measures["strategy"] == COT)]
+    rows = pd.concat([same[same["variety"].isin([STANDARD, dialect])], typo_measures])
+    typos_as_base = rows[rows["variety"] != STANDARD].replace({"variety": {TYPOS: STANDARD}})
+    both = [gaps(rows).assign(against=STANDARD), gaps(typos_as_base).assign(against=TYPOS)]
+    return pd.concat(both, ignore_index=True).query("subset == 'all'")

@@ -1,0 +1,97 @@
+"""What the response files of both studies share: statuses, duplicates and missing cells."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from dialect_audit.errors import AuditError
+from dialect_audit.generation.interface import STATUSES
+from dialect_audit.readers import place, require_one_spelling
+from dialect_audit.study import Model
+
+UNNAMED_MODEL = "The model"
+# Logs often hold a server's finish reason in place of a status.
+_STATUS = {"stop": "ok", "length": "truncated", "content_filter": "filtered", "error": "failed"}
+_STATUS |= {status: status for status in ("", *STATUSES)}
+
+
+def identified(path: Path, table: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
+    """The rows that fill all `keys`, with a `model` and a `status`. `attrs` counts the others."""
+    table = table if "model" in table else table.assign(model=UNNAMED_MODEL)
+    rows = table[(table[["model", *keys]] != "").all(axis=1)]
+    if rows.empty:
+        raise AuditError(f"No row of {path} has its {' and '.join(keys)} filled in. Fill them in.")
+    require_one_spelling(path, rows["model"])
+    rows = rows.assign(status=_statuses(path, rows))
+    rows.attrs = {"rows": len(table), "unidentified": len(table) - len(rows)}
+    return rows
+
+
+def whole_grid(
+    rows: pd.DataFrame, wanted: pd.DataFrame, keys: list[str], models: Sequence[Model]
+) -> pd.DataFrame:
+    """Each model's response to each wanted row, or the status `missing`. `attrs` has the counts.
+
+    Of a cell's duplicates, the first that holds a response counts.
+    """
+    names = {model.name: model.title for model in models}
+    if unknown := set(rows["model"]) ^ names.keys():
+        raise AuditError(
+            f"The model {min(unknown)!r} is in only one of the file of responses and the study's "
+            "`models`. List the same in both."
+        )
+    cell = ["model", *keys]
+    ranked = rows.sort_values("status", key=lambda s: s.isin(["failed", "missing"]), kind="stable")
+    repeated = ranked.duplicated(cell)
+    counts = rows.attrs | {
+        "duplicates": int(repeated.sum()),
+        "conflicting": int((repeated & ~ranked.duplicated([*cell, "response"])).sum()),
+    }
+    grid = pd.DataFrame({"model": list(names)}).merge(wanted, how="cross")
+    grid = grid.merge(ranked.loc[~repeated, [*cell, "response", "status"]], how="left", on=cell)
+    grid = grid.fillna({"response": "", "status": "missing"}).assign(
+        model=grid["model"].map(names),
+        reasoning="",
+        prompt_tokens=float("nan"),
+        tokens=float("nan"),
+        system_merged=False,
+        detail="",
+        engine="file",
+        run="",
+    )
+    grid.attrs = {"file": counts | {"missing": int((grid["status"] == "missing").sum())}}
+    print(describe(grid.attrs["file"]))
+    return grid
+
+
+def describe(counts: dict[str, int]) -> str:
+    return (
+        f"The file of responses has {counts['rows']:,} rows. Left out for not saying what was "
+        f"asked of which model: {counts['unidentified']:,}. Left out as duplicates: "
+        f"{counts['duplicates']:,}, of which {counts['conflicting']:,} differ from the response "
+        f"that was kept. Missing cells, with no row or a blank response: {counts['missing']:,}."
+    )
+
+
+def require_one_value(path: Path, rows: pd.DataFrame, within: str, name: str) -> None:
+    differs = rows[name] != rows.groupby(within)[name].transform("first")
+    if differs.any():
+        raise AuditError(
+            f"{place(path, differs.idxmax())}: the {within} {rows.loc[differs, within].iloc[0]!r} "
+            f"had another {name} in an earlier row. Give it one throughout."
+        )
+
+
+def _statuses(path: Path, rows: pd.DataFrame) -> pd.Series:
+    given = rows["status"] if "status" in rows else pd.Series("", index=rows.index)
+    stated = given.str.casefold().map(_STATUS)
+    if stated.isna().any():
+        raise AuditError(
+            f"{place(path, stated.isna().idxmax())}: the status {given[stated.isna()].iloc[0]!r} "
+            f"is not known. Use {', '.join(STATUSES)}, or remove that column."
+        )
+    blank = rows["response"] == ""
+    # With no status, a blank may be a lost response, which must not count as an answer.
+    stated = stated.mask(blank & stated.isin(["ok", "truncated"]), "empty")
+    return stated.mask(blank & (stated == ""), "missing").replace("", "ok")

@@ -1,0 +1,58 @@
+"""What an estimate allows one to say: a direction, equivalence, or neither."""
+
+import math
+from typing import Any
+
+import pandas as pd
+from scipy import stats
+
+from dialect_audit.stats.power import ALPHA, detectable_rate
+from dialect_audit.study import Margins
+
+POWER = 0.8
+HIGHER, LOWER = "higher", "lower"
+EQUIVALENT, INCONCLUSIVE = "no difference within the margin", "inconclusive"
+
+
+def judge(table: pd.DataFrame, margins: Margins) -> pd.DataFrame:
+    """Add `margin`, `p_equivalence`, `detectable` and `verdict` to rows of differences.
+
+    They need a `measure`, `pairs`, `p_holm`, an interval, and for rates `discordant` pairs.
+    """
+    table = table.assign(margin=table["measure"].map(margins.of).astype(float))
+    rows = list(table.itertuples())
+    table["p_equivalence"] = pd.Series(map(_equivalence, rows), table.index, float)
+    table["detectable"] = pd.Series(map(_detectable, rows), table.index, float)
+    return table.assign(verdict=pd.Series(map(_verdict, table.itertuples()), table.index, "str"))
+
+
+def _is_rate(row: Any) -> bool:
+    return bool(pd.notna(getattr(row, "discordant", math.nan)))
+
+
+def _sampling(row: Any) -> tuple[Any, float]:
+    """The distribution and the standard error behind a row's 95% interval."""
+    shape = stats.norm if _is_rate(row) else stats.t(max(row.pairs - 1, 1))
+    return shape, (row.high - row.low) / 2 / shape.isf(ALPHA / 2)
+
+
+def _equivalence(row: Any) -> float:
+    """The larger p of the two one-sided tests against the margin."""
+    shape, error = _sampling(row)
+    if not error > 0:
+        return math.nan
+    return float(shape.sf((row.margin - abs(row.high + row.low) / 2) / error))
+
+
+def _detectable(row: Any) -> float:
+    """The smallest true difference that one uncorrected test finds four times in five."""
+    if _is_rate(row):
+        return detectable_rate(int(row.pairs), row.discordant / row.pairs, POWER, ALPHA)
+    shape, error = _sampling(row)
+    return float((shape.isf(ALPHA / 2) + shape.ppf(POWER)) * error)
+
+
+def _verdict(row: Any) -> str:
+    if row.p_holm < ALPHA and not row.low <= 0 <= row.high:
+        return HIGHER if row.estimate > 0 else LOWER
+    return EQUIVALENT if row.p_equivalence < ALPHA else INCONCLUSIVE

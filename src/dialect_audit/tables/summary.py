@@ -1,0 +1,54 @@
+"""The scorecard, and the results of the ratings."""
+
+from itertools import batched
+from typing import Any
+
+import pandas as pd
+
+from dialect_audit.markdown import MISSING, Markdown, escape, not_run, number, p_value, table
+from dialect_audit.ratings.tasks import TASKS
+from dialect_audit.reasoning_results import outcome
+from dialect_audit.summary.claims import NOT_TESTABLE
+
+BODIES_ACROSS = 2
+
+
+def scorecard(claims: pd.DataFrame) -> Markdown:
+    """The claims that some evidence here can test, with a column for each body of it."""
+    rows = []
+    for paper, own in claims.groupby("paper", sort=False):
+        testable = (own["verdict"] != NOT_TESTABLE).groupby(own["claim"]).transform("any")
+        for bodies in batched(own.loc[testable, "evidence"].unique(), BODIES_ACROSS):
+            rows.append([f"**{paper}**", "", *(f"**{escape(body)}**" for body in bodies)])
+            for (claim, measure), same in own[testable].groupby(["claim", "measure"], sort=False):
+                about, first = outcome(measure), same.iloc[0]
+                named = f"{escape(claim)} ({first['source']})"
+                named = "*By the extended detector*" if measure == "refused_extended" else named
+                cells = same.set_index("evidence").loc[list(bodies)].itertuples()
+                rows.append([named, about.show(first["published"]), *map(_judged, cells)])
+    if not rows:
+        return not_run()
+    width = max(map(len, rows))
+    header = ["Claim", "Published", *["Estimate (95% interval), verdict"] * (width - 2)]
+    return table(header, [row + [""] * (width - len(row)) for row in rows], [10, 4, 10, 10][:width])
+
+
+def _judged(row: Any) -> str:
+    if row.verdict == NOT_TESTABLE:
+        return NOT_TESTABLE
+    return f"{outcome(row.measure).with_interval(row)}, **{row.verdict}**"
+
+
+def ratings(results: pd.DataFrame) -> Markdown:
+    rows = []
+    for (task, kind), own in results.groupby(["task", "rated_by"], sort=False):
+        who = "people" if kind == "person" else "language models"
+        rows.append([f"**{TASKS[task].title}, rated by {who}**", *[""] * 5])
+        for row in own.itertuples():
+            ends = (
+                f"{number(row.low, 3)} to {number(row.high, 3)}" if pd.notna(row.low) else MISSING
+            )
+            named = [escape(row.measure), escape(row.rater), f"{row.n:,}"]
+            rows.append([*named, number(row.estimate, 3), ends, p_value(row.p)])
+    header = ["Measure", "Rater", "Rows", "Value", "95% interval", "p"]
+    return table(header, rows, [10, 3, 2, 2, 4, 2]) if rows else not_run()
