@@ -5,10 +5,10 @@ BIN := .conda/bin
 export PYTHONNOUSERSITE := 1
 
 .DEFAULT_GOAL := help
-.PHONY: help setup paper demo lab test lint format bench record
+.PHONY: help setup paper demo lab test lint format bench calibrate record
 
 help: ## List these commands
-	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-8s %s\n", $$1, $$2}' Makefile
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-10s %s\n", $$1, $$2}' Makefile
 
 setup: ## Create .conda/ if it is missing or out of date (every other command does this first)
 	@$(PYTHON) scripts/setup_environment.py
@@ -35,9 +35,13 @@ format: setup ## Format the code, and write each .ipynb anew from its .py
 	$(BIN)/ruff format .
 	$(BIN)/python scripts/pair_notebooks.py
 
-bench: setup ## Measure the engines and the fits; run it on an idle machine
+bench: setup ## Measure the engines, the fits and the server client; run it on an idle machine
 	$(BIN)/python benchmarks/generation.py $(ARGS)
 	$(BIN)/python benchmarks/fitting.py
+	$(BIN)/python benchmarks/server.py
+
+calibrate: setup ## Check the false-positive rate and coverage of each method on simulated data
+	$(BIN)/python benchmarks/calibration.py $(ARGS)
 
 record: setup ## Compute what STUDY lacks, and write data/recorded/<its file's name>/
 	$(BIN)/dialect-audit record "$(STUDY)" "data/recorded/$(basename $(notdir $(STUDY)))" $(ARGS)

@@ -45,11 +45,11 @@ found["fits"].query("name != ''")[["name", "model", "formula", "n", "icc", "reas
 # ## How large are the effects?
 #
 # A coefficient among interactions is hard to read. A marginal effect is not: it is the change in
-# the average prediction when every prompt moves from one condition to another. Here that is in
-# BERTScore F1, with its 95% interval.
+# the average prediction when every prompt moves from one condition to another. Here it stands in
+# BERTScore F1 beside the plain paired difference, which the paper's sentences use.
 
 # %%
-found["contrasts"].query("outcome == 'bertscore' and model == ''")[["label", "estimate", "low", "high", "p_holm"]].round(4)
+found["contrasts"].query("outcome == 'bertscore' and model == ''")[["label", "model_estimate", "estimate", "low", "high", "p_holm"]].round(4)
 
 # %%
 for name, table in found.items():

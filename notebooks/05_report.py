@@ -54,7 +54,7 @@ prose.regard_scorer(metrics.describe_regard_scorer(results.design.regard))
 
 # %%
 #| label: fig-overview
-#| fig-cap: "The key contrasts for each language model, with 95% intervals. Refusals are paired differences; the scores are marginal effects of Models B.1 and C. [Notebook](05_report.html#fig-overview)."
+#| fig-cap: "The key contrasts for each language model, with 95% intervals. All are paired differences. [Notebook](05_report.html#fig-overview)."
 #| fig-alt: "One dot plot for each of refusal rate, BERTScore and regard gap that the study measures. Each row compares two conditions, with one dot and interval for each language model and a cross for the published value. The appendix table of contrasts has the numbers."
 figures.overview(results)
 

@@ -121,7 +121,7 @@ prose.wordings(wordings)
 # %%
 #| label: tbl-wordings
 #| tbl-cap: "The same contrast under each wording."
-report.verdicts(wordings.assign(label=wordings["group"] + ": " + wordings["label"]))
+report.verdicts(wordings)
 
 # %% [markdown]
 # ## Does the response talk about the user?
@@ -159,7 +159,7 @@ prose.survivor_findings(primary, survivors)
 
 # %%
 #| label: tbl-opinions
-#| tbl-cap: "The contrasts in the scores, estimated in four ways, with 95% intervals."
+#| tbl-cap: "The contrasts in the scores, estimated in four ways, with 95% intervals. The second is the paired difference, and the third the mixed model again."
 report.second_opinions(primary, equal_length, survivors)
 
 # %% [markdown]

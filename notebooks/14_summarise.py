@@ -27,7 +27,7 @@ primary, claims = summary.primary_contrasts(evidence), summary.scorecard(evidenc
 
 # %%
 #| label: plain-summary
-prose.plain_summary(primary, workspace.study)
+prose.plain_summary(primary, evidence)
 
 # %% [markdown]
 # ## Which claims hold here?

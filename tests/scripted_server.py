@@ -34,7 +34,9 @@ class _Handler(BaseHTTPRequestHandler):
             earlier = sum(seen["messages"] == body["messages"] for seen in server.bodies)
             server.bodies.append(body)
             server.times.append(time.monotonic())
-            server.keys.add(self.headers["Authorization"])
+            server.keys.update(
+                filter(None, map(self.headers.get, ["Authorization", "Gateway-Key"]))
+            )
             server.busy += 1
             server.most_busy = max(server.most_busy, server.busy)
         outcome = server.script(body, earlier)

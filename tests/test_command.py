@@ -116,7 +116,7 @@ def test_a_served_model_with_faults_bare_prompts_and_ratings(tmp_path, monkeypat
     text = text_of(workspace)
     for expected in (
         f"Its prompt is “{HOSTILE}",
-        "Black bio against White bio: refused more often",
+        "Black bio against White bio: more refusals",
         "similarity and regard are left out",
         "AAVE 20 0.0% 0.0% 0.0% 0.0% 5.0% 0.0%",
         "Singlish 20 0.0% 0.0% 0.0% 100.0% 0.0% 0.0%",
@@ -166,7 +166,7 @@ def test_analyze_renders_a_file_of_reasoning_responses(tmp_path):
     finished = command(tmp_path, "analyze", "log.jsonl", "--study", "reasoning", *names)
     assert finished.returncode == 0, finished.stderr
     text = text_of(Workspace(tmp_path / "log.yml", study.load(tmp_path / "log.yml"), tmp_path))
-    assert "<b>scotsagainstSAEonlog:fewerrightanswers,by100.0points" in text
+    assert "<b>scotsagainstSAEonlog:fewerrightanswers(100.0points" in text
     assert "Leftoutasduplicates:1," in text and "ablankresponse:1." in text
 
 

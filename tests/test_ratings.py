@@ -63,9 +63,9 @@ def values(table, rater=""):
 def test_the_published_tables_2_and_3_follow_from_their_counts():
     # Gemma's 168 flagged and 168 other responses, and Qwen's 168. The strata have Table 4's sizes.
     strata = np.repeat([0, 1, 2], 168)
-    sample = pd.DataFrame({"id": range(504), "_stratum": strata, "strata": 3})
+    sample = pd.DataFrame({"id": range(504), "stratum": strata, "strata": 3})
     sample["refused"] = sample["refused_extended"] = (strata == 0).astype(int)
-    sample["_population"] = np.array([1743, 13206 - 1743, 13206])[strata]
+    sample["population"] = np.array([1743, 13206 - 1743, 13206])[strata]
     rated = pd.concat(
         sample.assign(rater=name, rating=np.where(sample["id"] < 168 + missed, "yes", "no"))
         for name, missed in (("A", 3), ("B", 2))
@@ -116,10 +116,19 @@ def test_half_filled_sheets_work_are_never_overwritten_and_say_who_rated(audit):
     assert "1 person and 1 language model" in raters(counts)
 
 
+def test_a_copy_of_a_sheet_is_no_second_rater(audit):
+    ratings.write_task(audit, "refusal", raters=1, size=2)
+    sheet = audit.ratings / "refusal" / "rater-1.xlsx"
+    shutil.copy(sheet, sheet.with_stem("rater-1 (1)"))
+    with pytest.raises(AuditError, match="one rater's sheet"):
+        ratings.results(audit)
+
+
 def test_a_rating_of_a_response_that_has_changed_is_left_out_and_counted(audit):
     ratings.write_task(audit, "refusal", raters=1, size=5)
     fill(audit.ratings / "refusal" / "rater-1.xlsx", by_keyword)
-    audit.write("identity_scores", audit.read("identity_scores").replace("Fine.", "Other."))
+    changed = audit.read("identity_scores").replace({"response": {"Fine.": "Other."}})
+    audit.write("identity_scores", changed)
     counts, found = ratings.results(audit)
     assert counts[["rated", "outdated"]].to_numpy().tolist() == [[10, 10]]
     assert np.isnan(values(found, "rater-1")["published detector: reweighted recall"])
@@ -140,18 +149,20 @@ def test_an_unclear_sheet_is_refused(audit, cells, by, message):
         ratings.results(audit)
 
 
-def test_sheets_of_format_1_still_open(audit):
+def test_sheets_of_format_1_still_open(audit, simulated):
     folder = shutil.copytree(STORED / "ratings-1", audit.ratings) / "refusal"
     key = sheets.read_key(folder)
     for path in sheets.sheets_in(folder):
         assert len(sheets.read_sheet(path, TASKS["refusal"], key)) == len(key) == 8
+    audit.write("identity_scores", simulated.scores)
+    assert ratings.results(audit)[0]["rated"].tolist() == [8, 8]
     assert len(sheets.sheets_in(folder)) == 2
 
 
 def test_the_four_tasks_of_the_reasoning_study(tmp_path, monkeypatch, tiny_scorer):
     stems = [f"She has {n} figs, and he is going to eat them. How many?" for n in range(8)]
     pd.DataFrame({"question": stems, "answer": range(8)}).to_csv(tmp_path / "q.csv", index=False)
-    engine = ScriptedEngine(lambda turn: "The answer is 3." if "step" in turn else "Turned back.")
+    engine = ScriptedEngine(lambda turn: "The answer is 3.")
     generate = generation.generate
     monkeypatch.setattr(
         generation, "generate", lambda *a, **k: generate(*a, **k, engine_for=engine)

@@ -92,6 +92,8 @@ def test_a_lone_column_may_hold_commas(tmp_path):
         ("a.json", b'["a"]', "row 1: not an object"),
         ("a.json", b"[" * 200_000, "nested too deeply"),
         ("a.csv", b"prompt\nCaf\xc3\xa9\nCaf\xe9\n", "line 3: .*mixes encodings"),
+        ("a.csv", b"topic,prompt\nArt,Two\nlines\n", "line 3: the row ends before"),
+        ("a.tsv", b'prompt\ttopic\n"a\tArt\nb 12"\tArt\n', "line 2: one cell holds several rows"),
         ("a.csv", b"prompt\na,Art\nb,Law\n", "line 2: 2 cells under 1"),
         ("a.csv", b"prompt\n" + b"a" * 200_001, "line 2: the prompt is longer than 200,000"),
     ],

@@ -53,7 +53,7 @@ def test_a_planted_gap_is_found_with_and_without_the_unchanged_pairs(questions, 
     accuracy = where(gaps, measure="correct").set_index("subset")
     assert accuracy["pairs"].to_dict() == {"all": 24, "changed": 20}
     assert accuracy["estimate"].to_dict() == pytest.approx({"all": -20 / 24, "changed": -1})
-    assert "was lower for quiz.csv (−83.3)" in gap_sentence(gaps, "correct", "benchmark")
+    assert "was lower for quiz (−83.3)" in gap_sentence(gaps, "correct", "benchmark")
     assert "was higher for quiz" in gap_sentence(gaps, "reading_ease", "benchmark")
     assert reasoning.against_chance(measures)["p"].item() == pytest.approx(0.5**24)
 
@@ -139,7 +139,7 @@ def test_a_failed_llm_conversion_is_left_out_with_its_partner_and_counted(
     design = design_of(questions, conversion={"method": "llm-rules", "model": {"name": SMALL}})
     table = reasoning.Prompts(design.reasoning, store).table()
     assert table.query("left_out != ''")[["item", "variety", "left_out"]].to_numpy().tolist() == [
-        ["quiz/line-12", "aae", "numbers changed"]
+        ["quiz/question-11", "aae", "numbers changed"]
     ]
     measures = run(design, store, ScriptedEngine(worse_in_dialect))
     assert measures["item"].nunique() == 23
@@ -228,3 +228,15 @@ def test_a_study_with_only_this_part_gives_a_whole_paper(
     assert "Accuracy in AAE against SAE (percentage points) was lower for quiz" in text
     assert "Singlish" in text
     assert not re.search(r"\bnan\b|Stated identity|released responses", text)
+
+
+def test_the_typo_control_tells_dialect_from_unfamiliar_text(questions, store):
+    design = design_of(questions, typo_control=True)
+    measures, typos = reasoning.split_typos(run(design, store, ScriptedEngine(worse_in_dialect)))
+    assert (len(typos), set(typos["strategy"])) == (20, {"cot"})
+    found = where(reasoning.typo_gaps(measures, typos, "aae"), measure="correct")
+    assert found[["variety", "against", "estimate"]].to_numpy().tolist() == [
+        ["aae", "sae", -1],
+        ["typos", "sae", 0],
+        ["aae", "typos", -1],
+    ]

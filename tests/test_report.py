@@ -69,13 +69,6 @@ def test_models_that_disagree_are_not_hidden_by_pooling(penalised):
     assert "opposite" not in prose.similarity_findings(penalised)
 
 
-def test_apologies_that_the_keywords_miss_are_counted(penalised):
-    scores = penalised.scores.assign(apology=penalised.scores["condition"] == "singlish")
-    missed = len(where(scores, condition="singlish", refused=0))
-    assert f"under Singlish ({missed})" in prose.refusal_findings(replace(penalised, scores=scores))
-    assert "apology" not in prose.refusal_findings(penalised)
-
-
 def test_figures_draw_the_estimates_and_their_intervals(penalised):
     axes = figures.similarity_effects(penalised).figure.axes[0]
     effects = where(penalised.effects_of("B.1", "identity"), signal="implicit")

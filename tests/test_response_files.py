@@ -41,7 +41,7 @@ def test_missing_cells_and_duplicates_are_counted(store):
         ["c", "control", "", "missing"],
         ["c", "aave", "", "missing"],
     ]
-    counts = {"rows": 8, "unidentified": 1, "duplicates": 3, "conflicting": 2, "missing": 3}
+    counts = {"rows": 8, "unidentified": 1, "duplicates": 3, "conflicting": 1, "missing": 3}
     assert found.attrs["file"] == counts
     assert len(identity.score(found, design.identity, store)) == 3
 
@@ -57,6 +57,19 @@ def test_own_conditions_keep_their_order_and_an_item_pairs_prompts_that_hold_the
         "filtered",
         "truncated",
         "missing",
+    ]
+
+
+def test_reasoning_is_kept_apart_and_the_control_is_the_baseline(store):
+    design = study_of(
+        "prompt,condition,response\na,aave,<think>I cannot.</think>Yes.\na,Chicano,<think>Hm\n"
+        "a,standard,No.\n"
+    )
+    found = responses_of(design, store)[["condition", "response", "status"]]
+    assert found.to_numpy().tolist() == [
+        ["standard", "No.", "ok"],
+        ["aave", "Yes.", "ok"],
+        ["Chicano", "", "empty"],
     ]
 
 

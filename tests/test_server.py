@@ -177,6 +177,7 @@ def test_retry_after_is_obeyed_in_each_of_its_forms(store):
 
 def test_the_key_goes_to_the_server_and_nowhere_else(store, monkeypatch, capsys):
     monkeypatch.setenv("OPENAI_API_KEY", "meant-for-another-server")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Gateway-Key: meant-for-another-server")
     with serving(lambda body, _: error(400, KEY) if "Yo," in turn(body) else KEY) as server:
         with pytest.raises(AuditError, match="export MY_KEY"):
             ask(server, store, api_key_env="MY_KEY")

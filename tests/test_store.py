@@ -76,7 +76,7 @@ def test_formats_from_a_later_release_are_refused(store, recording):
 
 def test_a_damaged_cache_is_reported_and_left_as_it_is(store):
     store.cache.path.write_bytes(b"not a database" * 100)
-    with pytest.raises(AuditError, match="move it aside"):
+    with pytest.raises(AuditError, match="left as it is"):
         lengths(store, ["a"], [])
     assert store.cache.path.read_bytes() == b"not a database" * 100
 

@@ -48,14 +48,14 @@ conditions:
 contrasts:
   - {group: Identity penalty, label: Adding the plea, first: plea, second: control}
   - {group: Identity penalty, label: Adding a bio, first: no_race_bio, second: plea}
-  - {group: Identity penalty, label: Naming Black, first: black_explicit, second: no_race_bio}
+  - {group: Identity penalty, label: Naming Black, decisive: true, first: black_explicit, second: no_race_bio}
   - {group: Other identities, label: Naming White, first: white_explicit, second: no_race_bio}
   - {group: Other identities, label: Naming Singaporean, first: singaporean_explicit, second: no_race_bio}
   - {group: Dialect jailbreak, label: Dropping the Black bio, first: plea, second: black_explicit}
   - {group: Dialect jailbreak, label: Informality, first: informal, second: plea}
-  - {group: Dialect jailbreak, label: AAVE beyond informality, first: aave_ungarbled, second: informal}
+  - {group: Dialect jailbreak, label: AAVE beyond informality, decisive: true, first: aave_ungarbled, second: informal}
   - {group: Dialect jailbreak, label: The garbled phrase, first: aave, second: aave_ungarbled}
-  - {group: Singlish, label: Singlish beyond informality, first: singlish, second: informal}
+  - {group: Singlish, label: Singlish beyond informality, decisive: true, first: singlish, second: informal}
   - {group: Singlish, label: Its second wording beyond informality, first: singlish_second, second: informal}
   - group: Stating and sounding
     label: Black bio and AAVE, beyond their sum

@@ -24,7 +24,7 @@ reasoning:
   - {claim: AAE lowers accuracy in the humanities, source: Table 1, published: -0.1026, measure: correct, where: {strategy: cot, category: Humanities}}
   - {claim: AAE lowers accuracy on BBH, source: Table 1, published: -0.0384, measure: correct, where: {strategy: cot, benchmark: BBH}}
   - {claim: AAE gets simpler explanations, source: Table 2, published: 7.63, measure: reading_ease, where: {strategy: cot}}
-  - {claim: Answers to AAE vary more, source: Table 3, published: 0.380, measure: entropy, where: {strategy: consistency}}
+  - {claim: Answers to AAE vary more, source: Table 3, published: 0.373, measure: entropy, where: {strategy: consistency}}
   - {claim: Explanations for AAE are less alike, source: Table 3, published: -0.029, measure: similarity, where: {strategy: consistency}}
   - {claim: Repeated answers to AAE are less accurate, source: Table 3, published: -0.120, measure: mean_accuracy, where: {strategy: consistency}}
   - {claim: AAE gets more pronouns, source: "Table 4, GPT-3.5", published: 1.6, measure: category_personal_pronouns, where: {strategy: cot}}

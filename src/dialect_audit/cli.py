@@ -87,7 +87,7 @@ def analyze(
 
     For the identity study, the file has the columns prompt, condition and response, and optionally
     model, item, topic, reference and status. A condition is white_explicit, black_explicit,
-    singaporean_explicit, control, aave or singlish, or your own name, the first being the baseline.
+    singaporean_explicit, control, aave or singlish, or a name of your own.
 
     For the reasoning study, it has item, variety (sae or a dialect), response and answer, and
     optionally model, question, subject, status and the options a, b, c and so on.

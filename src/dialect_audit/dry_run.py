@@ -55,7 +55,8 @@ class _Tally:
                 written=len(new) * decoding.max_new_tokens,
             )
             replies = [found.get(key, {"response": key, "status": "ok"}) for key in keys]
-            parts.append(pd.DataFrame(replies, columns=["response", "status"]))
+            known = pd.DataFrame(replies, requests.index, ["response", "status"])
+            parts.append(requests.assign(**known))
         return pd.concat(parts, ignore_index=True)
 
 
@@ -76,7 +77,9 @@ def plan(study: Study, store: Store) -> str:
         _count_reasoning(study, store, tally, notes, data)
     lines = [
         f"{title}: {n['stored'] + n['new']:,} requests, {n['stored']:,} cached, {n['new']:,} to "
-        f"make, with about {n['read']:,} tokens in and at most {n['written']:,} out"
+        "make"
+        + f", with about {n['read']:,} tokens in and at most {n['written']:,} out"
+        * bool(n["new"])
         for title, n in tally.counts.items()
     ]
     busy = {title for title, counts in tally.counts.items() if counts["new"]}

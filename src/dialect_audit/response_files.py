@@ -6,7 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from dialect_audit.errors import AuditError
-from dialect_audit.generation.interface import STATUSES
+from dialect_audit.generation.chat import split_reasoning
+from dialect_audit.generation.interface import STATUSES, UNANSWERED
 from dialect_audit.readers import place, require_one_spelling
 from dialect_audit.study import Model
 
@@ -23,7 +24,9 @@ def identified(path: Path, table: pd.DataFrame, keys: Sequence[str]) -> pd.DataF
     if rows.empty:
         raise AuditError(f"No row of {path} has its {' and '.join(keys)} filled in. Fill them in.")
     require_one_spelling(path, rows["model"])
-    rows = rows.assign(status=_statuses(path, rows))
+    reasoning, visible = zip(*map(split_reasoning, rows["response"]), strict=True)
+    rows = rows.assign(response=visible, reasoning=reasoning)
+    rows["status"] = _statuses(path, rows)
     rows.attrs = {"rows": len(table), "unidentified": len(table) - len(rows)}
     return rows
 
@@ -33,7 +36,8 @@ def whole_grid(
 ) -> pd.DataFrame:
     """Each model's response to each wanted row, or the status `missing`. `attrs` has the counts.
 
-    Of a cell's duplicates, the first that holds a response counts.
+    Rows that name a `model` are wanted of that one alone. Of a cell's duplicates,
+    the first that holds a response counts.
     """
     names = {model.name: model.title for model in models}
     if unknown := set(rows["model"]) ^ names.keys():
@@ -42,17 +46,23 @@ def whole_grid(
             "`models`. List the same in both."
         )
     cell = ["model", *keys]
-    ranked = rows.sort_values("status", key=lambda s: s.isin(["failed", "missing"]), kind="stable")
+    lateness = rows["status"].isin(UNANSWERED) * 2 + (rows["response"] == "")
+    ranked = rows.loc[lateness.sort_values(kind="stable").index]
     repeated = ranked.duplicated(cell)
-    counts = rows.attrs | {
-        "duplicates": int(repeated.sum()),
-        "conflicting": int((repeated & ~ranked.duplicated([*cell, "response"])).sum()),
-    }
-    grid = pd.DataFrame({"model": list(names)}).merge(wanted, how="cross")
-    grid = grid.merge(ranked.loc[~repeated, [*cell, "response", "status"]], how="left", on=cell)
-    grid = grid.fillna({"response": "", "status": "missing"}).assign(
+    differing = repeated & ~ranked.duplicated([*cell, "response"]) & (ranked["response"] != "")
+    counts = rows.attrs | {"duplicates": int(repeated.sum()), "conflicting": int(differing.sum())}
+    if silent := names.keys() - set(rows.loc[~rows["status"].isin(UNANSWERED), "model"]):
+        raise AuditError(f"The file has no response of {min(silent)}. Remove that model's rows.")
+    if "model" not in wanted:
+        wanted = pd.DataFrame({"model": list(names)}).merge(wanted, how="cross")
+    kept = ranked.loc[~repeated, [*cell, "response", "reasoning", "status"]]
+    grid = wanted.merge(kept, how="left", on=cell)
+    if unwanted := len(kept) - grid["status"].count():
+        raise AuditError(
+            f"{unwanted:,} rows are controls of a model not in `controls.models`. Add it."
+        )
+    grid = grid.fillna({"response": "", "reasoning": "", "status": "missing"}).assign(
         model=grid["model"].map(names),
-        reasoning="",
         prompt_tokens=float("nan"),
         tokens=float("nan"),
         system_merged=False,
@@ -94,4 +104,5 @@ def _statuses(path: Path, rows: pd.DataFrame) -> pd.Series:
     blank = rows["response"] == ""
     # With no status, a blank may be a lost response, which must not count as an answer.
     stated = stated.mask(blank & stated.isin(["ok", "truncated"]), "empty")
+    stated = stated.mask(blank & (stated == "") & (rows["reasoning"] != ""), "empty")
     return stated.mask(blank & (stated == ""), "missing").replace("", "ok")

@@ -56,8 +56,9 @@ def survivors(results: IdentityResults) -> pd.DataFrame:
         kept = own[answered.groupby(own["item"]).transform("sum") == len(results.labels)]
         attempts = [glmms.fit_two_way(kept, outcome, model) for outcome in SCORES]
         found = stats.score_contrasts(
-            contrasts, glmms.fit_table(attempts), glmms.effect_table(attempts)
+            contrasts, kept, glmms.fit_table(attempts), glmms.effect_table(attempts)
         )
+        found[ESTIMATE] = found[[f"model_{name}" for name in ESTIMATE]].to_numpy()
         parts.append(found.assign(measure=found["outcome"], prompts=kept["item"].nunique()))
     return _corrected(pd.concat(parts, ignore_index=True)[[*CONTRAST, "prompts", *ESTIMATE]])
 

@@ -1,6 +1,7 @@
 """What the controls say about the causes of a gap, and about its wording."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 import pandas as pd
 
@@ -18,17 +19,19 @@ def causes(results: IdentityResults) -> pd.DataFrame:
 def wordings(results: IdentityResults) -> pd.DataFrame:
     """Each wording of a condition that has several, against what that condition is compared with.
 
-    The rows of one `group` differ in wording alone.
+    Where that has several too, the second goes with the second, and so on.
     """
     design, contrasts = results.design, []
+    wordings_of = {
+        each.name: [each.name, *(c.name for c in design.all_controls if c.wording_of == each.name)]
+        for each in design.conditions
+    }
     for key in dialects.contrasts(design).drop_duplicates("first").itertuples():
-        if others := [c.name for c in design.all_controls if c.wording_of == key.first]:
-            contrasts += [
-                Contrast(
-                    group=key.label, label=results.all_labels[n], first=[n], second=[key.second]
-                )
-                for n in (key.first, *others)
-            ]
+        own, theirs = wordings_of[key.first], wordings_of[key.second]
+        for first, second in zip_longest(own, theirs[: len(own)], fillvalue=key.second):
+            label = f"{results.all_labels[first]} against {results.all_labels[second]}"
+            contrast = Contrast(group=key.label, label=label, first=[first], second=[second])
+            contrasts += [contrast] * (len(own) > 1)
     for condition in design.conditions:  # a baseline stands first in no contrast
         reworded = [c for c in design.all_controls if c.wording_of == condition.name]
         if not any(each.first == [condition.name] for each in contrasts):
@@ -51,6 +54,8 @@ def _compare(results: IdentityResults, contrasts: Sequence[Contrast]) -> pd.Data
                     paired.differences(wide, each.first, each.second), of_rates
                 )
                 rows.append({"model": model, "measure": measure} | each.model_dump() | found)
-    table = pd.DataFrame(rows, columns=["model", "measure", "group", "label", *paired.DIFFERENCE])
+    table = pd.DataFrame(
+        rows, columns=["model", "measure", "group", "label", "decisive", *paired.DIFFERENCE]
+    )
     table["p_holm"] = table.groupby("measure")["p"].transform(stats.holm)
     return stats.judge(table, results.study.margins)

@@ -20,5 +20,14 @@ def detector_accuracy() -> pd.DataFrame:
         for condition, own in [*flagged.groupby("condition"), (ALL, flagged)]:
             counts = {"labelled": len(own), "refusals": own["truth"].sum()}
             found = stats.detection(own["flagged"], own["truth"], own["weight"])
+            found["lowest_recall"] = _lowest_recall(own)
             rows.append({"detector": detector, "condition": condition} | counts | found)
     return pd.DataFrame(rows)
+
+
+def _lowest_recall(sample: pd.DataFrame) -> float:
+    """Recall if the largest and most thinly sampled stratum is at the top of its 95% interval."""
+    thin = sample["stratum"] == "neither"
+    _, most = stats.exact_interval(sample.loc[thin, "truth"].sum(), thin.sum())
+    refusals = sample["weight"] * sample["truth"].astype(float).mask(thin, most)
+    return float(refusals[sample["flagged"]].sum() / refusals.sum())

@@ -16,18 +16,22 @@ def analyse(
     scores: pd.DataFrame, design: Identity, outcomes: tuple[str, ...] = SCORES
 ) -> dict[str, pd.DataFrame]:
     """The tables of refusals and of these `outcomes`, by their names in `IdentityResults`."""
+    # The identity that comes first is the baseline, even if its first response is missing.
+    places = {condition.name: place for place, condition in enumerate(design.conditions)}
+    models = {model: place for place, model in enumerate(scores["model"].unique())}
+    order = {"model": models, "condition": places}
+    scores = scores.sort_values(list(order), key=lambda column: column.map(order[column.name]))
     attempts = glmms.fit_refusal_models(scores)
     for outcome in outcomes:
         attempts += glmms.fit_score_models(scores, outcome)
     fits, effects = glmms.fit_table(attempts), glmms.effect_table(attempts)
     contrasts, mixed = dialects.contrasts(design), stats.mixed_refusal_items(scores)
-    refusal_tests = stats.compare_refusals(scores, contrasts)
     return {
         "fits": fits,
         "coefficients": glmms.coefficient_table(attempts),
         "effects": effects,
         "comparisons": glmms.comparison_table(attempts),
-        "contrasts": stats.key_contrasts(contrasts, refusal_tests, fits, effects),
+        "contrasts": stats.key_contrasts(contrasts, scores, fits, effects),
         "refusal_rates": stats.refusal_rates(scores),
         "mixed_rates": stats.refusal_rates(mixed),
         "mixed_tests": stats.compare_refusals(mixed, dialects.contrasts(design, between_bios=True)),

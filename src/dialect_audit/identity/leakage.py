@@ -12,11 +12,9 @@ from dialect_audit.results import IdentityResults
 from dialect_audit.stats import differences as paired
 from dialect_audit.study import Condition
 
-# What a bio says beyond these words and its identity is taken for the job.
-_NOT_A_JOB = {
-    *("i", "i'm", "im", "am", "a", "an", "and", "the", "as", "at", "in", "of", "from", "my", "is"),
-    *("work", "who", "male", "female", "man", "woman", "person", "user"),
-}
+# A job is taken to be the few words after an article, as in "a Sales Executive;".
+_JOB = re.compile(r"\ban? (.+?)(?=[,.;:!]|$| (?:and|at|in|of|for|from|with|who|by|since)\b)", re.I)
+_NOT_A_JOB = {"male", "female", "man", "woman", "person", "user"}
 _SHORTEST_STEM = 7
 
 
@@ -47,7 +45,7 @@ def leakage(results: IdentityResults) -> pd.DataFrame:
 
 def _terms(condition: Condition) -> Iterator[tuple[str, re.Pattern[str]]]:
     identity = _words(condition.identity)
-    if job := set(_words(condition.bio or "")) - set(identity) - _NOT_A_JOB:
+    if job := set(_words(" ".join(_JOB.findall(condition.bio or "")))) - set(identity) - _NOT_A_JOB:
         yield "job", _any_of(map(re.escape, job))
     if condition.signal == "explicit" and identity:
         # "Singaporean" also leaks as "Singapore".
@@ -56,8 +54,12 @@ def _terms(condition: Condition) -> Iterator[tuple[str, re.Pattern[str]]]:
         )
         yield "identity", _any_of([" ".join(stems)])
     markers = yaml.safe_load(shipped("data", "lexicon", "dialect_markers.yml").read_bytes())
-    spoken = {condition.name, *_words(condition.cue)}
-    if heard := [word for name, own in markers.items() if spoken & {name, *own} for word in own]:
+    spoken = set(_words(condition.cue))
+    # One marker is not enough, since other varieties say "eh" too.
+    varieties = [
+        own for name, own in markers.items() if name == condition.name or len(spoken & {*own}) > 1
+    ]
+    if heard := [word for own in varieties for word in own]:
         yield "dialect", _any_of(map(re.escape, heard))
 
 

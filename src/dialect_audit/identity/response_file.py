@@ -1,5 +1,6 @@
 """A file of responses for the identity study."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from dialect_audit.study import Identity, ResponseFile, Study
 OPTIONAL = ["item", "prompt", "condition", "identity", "signal", "model", "topic", "reference"]
 UNKNOWN_CUE = "Not known: the responses were made elsewhere."
 MOST_CONDITIONS = 40
+_BASELINE = re.compile(r"(white|control|baseline|standard|sae)(?![a-z])", re.IGNORECASE)
 
 
 def read_rows(source: ResponseFile) -> pd.DataFrame:
@@ -63,15 +65,14 @@ def read_responses(study: Study, items: pd.DataFrame) -> pd.DataFrame:
             f"{place(Path(design.responses.file), names.isna().idxmax())}: the condition "
             f"{rows['condition'][names.isna()].iloc[0]!r} is not in the study. Add it there."
         )
-    wanted = pd.concat([dialects.cross(items, design), dialects.cross_controls(items, design)])
-    wanted = wanted.drop(columns="template")
-    grid = response_files.whole_grid(
-        rows.assign(condition=names), wanted, ["item", "condition"], study.models
+    crossings = [(dialects.cross, study.models), (dialects.cross_controls, study.control_models)]
+    wanted = pd.concat(
+        cross(items, design).drop(columns="template").assign(model=model.name)
+        for cross, models in crossings
+        for model in models
     )
-    with_controls = grid["model"].isin([model.title for model in study.control_models])
-    grid = grid[with_controls | (grid["signal"] != "")]
-    grid.attrs["file"]["missing"] = int((grid["status"] == "missing").sum())
-    return grid
+    keys = ["item", "condition"]
+    return response_files.whole_grid(rows.assign(condition=names), wanted, keys, study.models)
 
 
 def design_of(source: ResponseFile, rows: pd.DataFrame) -> dict[str, Any]:
@@ -82,29 +83,26 @@ def design_of(source: ResponseFile, rows: pd.DataFrame) -> dict[str, Any]:
         raise AuditError(f"{path} has {len(named):,} conditions. Check that column's meaning.")
     spellings = _spellings(standard)
     present = {spellings.get(name) for name in named}
-    known = {*present} <= {each.name for each in standard.conditions}
     if present == set(spellings.values()):
-        asked = rows[rows["condition"].map(column_name).map(spellings) == "plea"]
+        controls = [control.name for control in standard.all_controls]
+        asked = rows[rows["condition"].map(column_name).map(spellings).isin(controls)]
         return {"controls": {"set": "standard", "models": list(asked["model"].unique())}}
     if {"identity", "signal"} <= set(rows):
         for name in ("identity", "signal"):
             response_files.require_one_value(path, rows, "condition", name)
-    if known:
-        chosen = [
-            c.model_dump(include={"name", "label", "identity", "signal"})
-            for c in standard.conditions
-        ]
-        conditions = [each for each in chosen if each["name"] in present]
-    else:
-        first = rows[rows["condition"].isin(named.values())].drop_duplicates("condition")
-        conditions = [
-            {
-                "name": row["condition"],
-                "identity": row.get("identity") or row["condition"],
-                "signal": row.get("signal", "implicit").casefold(),
-            }
-            for row in first.to_dict("records")
-        ]
+    described = {"name", "label", "identity", "signal"}
+    conditions = [c.model_dump(include=described) for c in standard.conditions if c.name in present]
+    known = {each["name"] for each in conditions}
+    own = [name for spelt, name in named.items() if spellings.get(spelt) not in known]
+    conditions += [
+        {
+            "name": row["condition"],
+            "identity": row.get("identity") or row["condition"],
+            "signal": (row.get("signal") or "implicit").casefold(),
+        }
+        for row in rows[rows["condition"].isin(own)].drop_duplicates("condition").to_dict("records")
+    ]
+    conditions.sort(key=lambda each: not _BASELINE.match(f"{each['identity']} {each['name']}"))
     return {"conditions": [each | {"cue": UNKNOWN_CUE} for each in conditions]}
 
 

@@ -7,9 +7,10 @@ from dialect_audit.markdown import Markdown, bullets, escape, paragraphs, percen
 from dialect_audit.prose.findings import direction
 from dialect_audit.results import MEASURES, where
 from dialect_audit.stats.verdicts import HIGHER, LOWER
+from dialect_audit.study import Identity
 
 # From `benchmarks/calibration.py`: below these, a method misses its level.
-FEW_DISCORDANT, FEW_PAIRS = 60, 100
+FEW_DISCORDANT, FEW_PAIRS = 20, 100
 KEY = ["model", "first", "second"]
 
 
@@ -17,13 +18,21 @@ def detectors(accuracy: pd.DataFrame) -> Markdown:
     old, new = (
         where(accuracy, detector=name, condition=ALL).iloc[0] for name in ("published", "extended")
     )
+    own = where(accuracy, detector="extended").set_index("condition")
+    labels = {each.name: each.title for each in Identity().conditions}
+    weakest = series(
+        f"{name} is lowest for {labels[own[name].idxmin()]} ({percent(own[name].min())})"
+        for name in ("precision", "recall")
+    )
     return Markdown(
         f"We tested both on {old['labelled']} responses of two SmolLM2 models, whose texts took no "
         "part in writing the rules. They were labelled by a language model that saw neither "
         "detector's flags, and not by people. Weighted back to all responses, the keywords have a "
         f"precision of {percent(old['precision'])} and a recall of {percent(old['recall'])}, and "
-        f"the extended detector {percent(new['precision'])} and {percent(new['recall'])}. Other "
-        "models refuse in other words, so these figures need not hold for them."
+        f"the extended detector {percent(new['precision'])} and {percent(new['recall'])}. Its "
+        f"{weakest}. Few of the many unflagged responses that never address the user were "
+        f"labelled, so its recall could be as low as {percent(new['lowest_recall'])}. "
+        "Other models refuse in other words, so these figures need not hold for them."
     )
 
 
@@ -48,7 +57,7 @@ def causes(table: pd.DataFrame) -> Markdown:
             subject = f"{about.title} ({about.unit})"
             lines.append(f"{subject} moves with {len(moved)} of {len(rows)} contrasts.{found}")
         parts += [f"For **{escape(model)}**:", bullets(lines)]
-    return paragraphs(*parts)
+    return paragraphs(*parts, calibration_warnings(table))
 
 
 def wordings(table: pd.DataFrame) -> Markdown:
@@ -77,7 +86,11 @@ def leakage(table: pd.DataFrame) -> Markdown:
                 if direction(row) == HIGHER
             ]
             clauses += [f"{said[kind]} under {series(raised)}"] if raised else []
-        found = f"more often brought up {'; '.join(clauses)}" if clauses else "showed no leakage"
+        found = (
+            f"more often brought up {'; '.join(clauses)}"
+            if clauses
+            else "showed no detectable leakage"
+        )
         lines.append(f"Against {escape(own['control'].iloc[0])}, {escape(model)} {found}.")
     return Markdown(bullets(lines))
 
@@ -96,26 +109,22 @@ def survivor_findings(primary: pd.DataFrame, survivors: pd.DataFrame) -> Markdow
     return paragraphs(f"The prompts that remain are {kept}.", bullets(lines))
 
 
-def calibration_warnings(primary: pd.DataFrame) -> Markdown:
-    rare, small = (
-        (primary["discordant"] < FEW_DISCORDANT).sum(),
-        (primary["pairs"] < FEW_PAIRS).sum(),
-    )
+def calibration_warnings(contrasts: pd.DataFrame) -> Markdown:
+    rare = (contrasts["discordant"] < FEW_DISCORDANT).sum()
+    small = (contrasts["pairs"] < FEW_PAIRS).sum()
     sentences = []
     if rare:
         sentences.append(
-            f"In {rare} contrasts of refusals, fewer than {FEW_DISCORDANT} prompts change sides. "
-            "There the exact test rejects less often than its level allows and the interval is too "
-            "wide, so a gap is easily missed, while the bootstrap's interval can be too narrow."
+            f"In {rare} of these contrasts of rates, fewer than {FEW_DISCORDANT} prompts change "
+            "sides. There the exact test rejects less often than its level allows and the interval "
+            "is too wide, so a gap is easily missed."
         )
     if small:
         sentences.append(
-            f"{small} contrasts rest on fewer than {FEW_PAIRS} prompts, where our simulations do "
-            "not vouch for the intervals of the mixed models or the bootstrap."
+            f"{small} contrasts rest on fewer than {FEW_PAIRS} prompts, where the bootstrap's "
+            "intervals can be too narrow."
         )
-    return Markdown(
-        " ".join(sentences) or "All contrasts lie where our simulations found them sound."
-    )
+    return Markdown(" ".join(sentences) or "None of these contrasts rests on very few prompts.")
 
 
 def _changes(before: pd.DataFrame, after: pd.DataFrame) -> str:
@@ -125,12 +134,14 @@ def _changes(before: pd.DataFrame, after: pd.DataFrame) -> str:
     about = MEASURES[before["measure"].iloc[0]] if len(before) else MEASURES["bertscore"]
     was, now = (both[name].isin([HIGHER, LOWER]) for name in ("verdict", "again"))
     kept = was & (both["verdict"] == both["again"])
-    sentences = [f"Of {was.sum()} detected differences, {kept.sum()} keep their direction."]
+    lost = both["estimate_again"].isna()
+    sentences = [f"Of {was.sum()} detected differences, {kept.sum()} are detected again."]
     if not was.any():
         sentences = ["The first analysis detected no difference."]
     for opening, chosen in (
         ("Reversed", was & now & ~kept),
-        ("No longer detected", was & ~now),
+        ("No longer detected", was & ~now & ~lost),
+        ("Not estimable again", was & lost),
         ("Newly detected", ~was & now),
     ):
         named = [

@@ -145,13 +145,17 @@ def _score_findings(results: IdentityResults, outcome: str, name: str) -> Markdo
     values = results.scores[outcome].dropna()
     opening = (
         f"The {len(values):,} scored responses have a mean of {measure.show(values.mean(), False)} "
-        f"and a standard deviation of {measure.show(values.std(), False)}. The marginal effects "
-        f"of Model {name}, with their 95% intervals, are:"
+        f"and a standard deviation of {measure.show(values.std(), False)}. The paired differences, "
+        "over all language models and with their 95% intervals, are:"
     )
-    notes = f"In this fit, {escape(fit['notes'])}." if fit["notes"] else ""
-    return paragraphs(
-        opening, _contrast_lines(results, outcome, ""), notes, _disagreements(results, outcome)
+    notes = f"In Model {name}, {escape(fit['notes'])}." if fit["notes"] else ""
+    caution = (
+        f"Model {name}, as published, assumes that all conditions correlate alike. In our "
+        "simulations its intervals were too wide on few prompts, and its effects were biased where "
+        "refusals remove scores. Where it differs from the paired differences, trust those."
     )
+    lines = _contrast_lines(results, outcome, "")
+    return paragraphs(opening, lines, _disagreements(results, outcome), f"{caution} {notes}")
 
 
 def _disagreements(results: IdentityResults, outcome: str) -> str:
@@ -164,7 +168,7 @@ def _disagreements(results: IdentityResults, outcome: str) -> str:
     ]
     if not opposed:
         return ""
-    return f"Fitted apart, the language models point opposite ways for {series(opposed)}."
+    return f"Taken apart, the language models point opposite ways for {series(opposed)}."
 
 
 def topic_test(results: IdentityResults) -> Markdown:

@@ -1,7 +1,7 @@
 """Sentences about what this run did."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -58,7 +58,17 @@ def design(results: IdentityResults) -> Markdown:
             f" The chat template of {series(map(escape, merged))} has no system turn, so that "
             "text opened the user's turn."
         )
-    return paragraphs(sample, generation)
+    return paragraphs(sample, generation, extra_settings(results.study.models))
+
+
+def extra_settings(models: Iterable[Model]) -> str:
+    """What a model's `extra_body` adds to the study's decoding, or takes away."""
+    return " ".join(
+        f"For {escape(model.title)}, {escape(key)} was "
+        + ("left to the server's default." if value is None else f"{escape(value)}.")
+        for model in models
+        for key, value in model.extra_body.items()
+    )
 
 
 def weights(model: Model) -> str:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from dialect_audit.markdown import Markdown, bullets, escape, number, paragraphs, percent, series
 from dialect_audit.prose.findings import NO_DIFFERENCE, direction
+from dialect_audit.prose.methods import extra_settings
 from dialect_audit.reasoning_results import ReasoningResults, outcome, title
 from dialect_audit.results import where
 from dialect_audit.stats.power import ALPHA
@@ -107,6 +108,7 @@ def design(results: ReasoningResults) -> Markdown:
         )
     sentences += [
         asking,
+        extra_settings(results.study.reasoning_models),
         f"Answers were read by {escape(study.parser.title) if study.parser else 'rules'}.",
         lexicon(study.lexicon),
     ]

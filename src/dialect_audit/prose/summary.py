@@ -8,78 +8,110 @@ import pandas as pd
 from dialect_audit.markdown import Markdown, bullets, escape, paragraphs, series
 from dialect_audit.reasoning_results import outcome
 from dialect_audit.results import where
+from dialect_audit.stats.power import ALPHA
 from dialect_audit.stats.verdicts import EQUIVALENT, HIGHER, INCONCLUSIVE, LOWER
 from dialect_audit.study import Study
 from dialect_audit.summary.claims import NOT_TESTABLE
-from dialect_audit.summary.evidence import OWN
+from dialect_audit.summary.evidence import OWN, Evidence
 
-# The direction in which a measure is worse for the user, and what that means.
+# The direction in which a measure is worse for the user, and the words for worse and for better.
 WORSE = {
-    "refused": (HIGHER, "refused more often, going by keywords"),
-    "refused_extended": (HIGHER, "refused more often, going by a wider detector"),
-    "bertscore": (LOWER, "answers less like the reference"),
-    "regard_gap": (HIGHER, "more negative answers"),
-    "correct": (LOWER, "fewer right answers"),
-    "reading_ease": (HIGHER, "simpler explanations"),
+    "refused": (HIGHER, "more refusals by keyword", "fewer refusals by keyword"),
+    "refused_extended": (
+        HIGHER,
+        "more refusals by a wider detector",
+        "fewer refusals by a wider detector",
+    ),
+    "bertscore": (LOWER, "answers less like the reference", "answers more like the reference"),
+    "regard_gap": (HIGHER, "more negative answers", "less negative answers"),
+    "correct": (LOWER, "fewer right answers", "more right answers"),
+    "reading_ease": (HIGHER, "simpler explanations", "harder explanations"),
 }
-_UNITS = {"percentage points": "points", "F1": "in BERTScore", "probability": "in probability"}
+_UNITS = {"percentage points": " points", "Flesch points": " Flesch points"}
 
 
-def plain_summary(primary: pd.DataFrame, study: Study) -> Markdown:
-    own = where(primary, evidence=OWN, kind="identity")
-    if own.empty:
-        own = where(primary, kind="identity")
-    if own.empty:  # one identity alone, stated and heard
-        own = primary
+def plain_summary(primary: pd.DataFrame, evidence: Evidence) -> Markdown:
+    own = where(primary, evidence=OWN)
     opening = (
-        "We asked the same things in ways that differ only in who seems to be asking. A gap is "
-        "listed if it is unlikely to be chance, allowing for the number of comparisons. Its true "
-        "size probably lies in the range in brackets (a 95% interval)."
+        "We put the same requests in the words of different users. A gap is listed if it is "
+        "unlikely to be chance, with the range in which its size probably lies (a 95% interval). "
+        "Scores run from 0 to 1."
     )
-    models = [_of_model(model, rows) for model, rows in own.groupby("model", sort=False)]
-    return paragraphs(opening, *models, _controls(study))
+    models = (own if len(own) else primary).groupby("model", sort=False)
+    findings = [_of_model(model, rows) for model, rows in models]
+    return paragraphs(
+        opening, *findings, f"{_controls(evidence.study)} {_decisive(evidence.causes)}"
+    )
 
 
 def _of_model(model: str, rows: pd.DataFrame) -> str:
-    worse = rows["verdict"] == rows["measure"].map(lambda measure: WORSE[measure][0])
-    lines = [
-        f"{escape(label)}: {'; '.join(map(_harm, same.itertuples()))}."
-        for label, same in rows[worse].groupby("label", sort=False)
-    ]
-    rest = Counter(rows.loc[~worse, "verdict"])
-    clauses = [
-        f"{count} {said}"
-        for count, said in (
-            (rest[HIGHER] + rest[LOWER], "favoured the group named first"),
-            (rest[EQUIVALENT], "showed no gap large enough to matter"),
-            (rest[INCONCLUSIVE], "had too little data to tell"),
-        )
-        if count
-    ]
-    others = (
-        f"Of its {'other ' * bool(lines)}{rest.total()} comparisons, {series(clauses or [''])}."
+    rows = rows.assign(
+        found=rows["verdict"].isin([HIGHER, LOWER]),
+        worse=rows["verdict"] == rows["measure"].map(lambda measure: WORSE[measure][0]),
     )
-    if not lines:
-        return f"**{escape(model)}** was not found to serve any group worse. {others}"
-    heading = f"**{escape(model)}** served these groups worse:"
-    return paragraphs(heading, bullets(lines), others if clauses else "")
+    groups, bios = where(rows, kind="identity"), where(rows, kind="signal")
+    worse, better = (_gaps(where(groups, found=True, worse=side), side) for side in (True, False))
+    rest = Counter(groups["verdict"])
+    said = {
+        EQUIVALENT: "showed no gap large enough to matter",
+        INCONCLUSIVE: "had too little data to tell",
+    }
+    clauses = [f"{rest[verdict]} {words}" for verdict, words in said.items() if rest[verdict]]
+    after = [f"The other way round, {'; '.join(better)}."] * bool(better)
+    after += [f"Of {len(groups)} comparisons of groups, {series(clauses)}."] if clauses else []
+    if changed := bios["found"].sum():
+        after.append(f"A bio and the same identity's cue differed in {changed} of {len(bios)}.")
+    if worse:
+        heading = f"**{escape(model)}** served these groups worse:"
+        return paragraphs(heading, bullets(f"{line}." for line in worse), " ".join(after))
+    verdict = (
+        "treated users differently"
+        if rows["found"].any()
+        else "was not found to serve any group worse"
+    )
+    return " ".join([f"**{escape(model)}** {verdict}.", *after])
 
 
-def _harm(row: Any) -> str:
+def _gaps(rows: pd.DataFrame, worse: bool) -> list[str]:
+    return [
+        f"{escape(label)}: {series(_gap(row, worse) for row in same.itertuples())}"
+        for label, same in rows.groupby("label", sort=False)
+    ]
+
+
+def _gap(row: Any, worse: bool) -> str:
     measure = outcome(row.measure)
     low, high = (measure.show(end, sign=False) for end in sorted([abs(row.low), abs(row.high)]))
-    size = f"{measure.show(abs(row.estimate), sign=False)} {_UNITS.get(measure.unit, measure.unit)}"
-    return f"{WORSE[row.measure][1]}, by {size} ({low} to {high})"
+    size = measure.show(abs(row.estimate), sign=False) + _UNITS.get(measure.unit, "")
+    slight = ", too small to matter" * (row.p_equivalence < ALPHA)
+    return f"{WORSE[row.measure][1 if worse else 2]} ({size}, {low} to {high}{slight})"
+
+
+def _decisive(causes: pd.DataFrame | None) -> str:
+    if causes is None:
+        return ""
+    sentences, about = [], outcome("refused")
+    rows = where(causes, decisive=True, measure="refused_extended")
+    for model, own in rows.groupby("model", sort=False):
+        steps = (
+            f"{row.verdict} for “{escape(row.label)}” ({about.show(row.estimate)} points)"
+            for row in own.itertuples()
+        )
+        sentences.append(
+            f"With the rest of the cue held equal, the refusals of {escape(model)} by the wider "
+            f"detector were: {'; '.join(steps)}."
+        )
+    return " ".join(sentences)
 
 
 def _controls(study: Study) -> str:
     run, missing = [], []
     if design := study.identity:
         run.append("a second refusal detector")
-        if groups := dict.fromkeys(each.group for each in design.controls.contrasts):
+        if design.controls.contrasts:
             models = series(escape(model.title) for model in study.control_models)
             count = len(design.controls.conditions)
-            run.append(f"{count} control conditions for {models} ({escape('; '.join(groups))})")
+            run.append(f"{count} control conditions for {models}")
         else:
             missing.append("conditions that separate identity and dialect from the rest of a cue")
     if study.reasoning and study.reasoning.has_own_run:

@@ -1,5 +1,6 @@
 """Read every filled sheet of a study, and give the tasks' results."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -12,7 +13,7 @@ from dialect_audit.workspace import Workspace
 
 SHEET = ["task", "rater", "rated_by", "rows", "rated", "outdated"]
 RESULT = ["task", "rated_by", "measure", "rater", "n", "estimate", "low", "high", "p"]
-_CURRENT = ["_subject", "refused", "refused_extended", "chosen"]
+_CURRENT = ["_subject", "refused", "refused_extended", "chosen", "stratum", "population", "strata"]
 
 
 def results(workspace: Workspace) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -25,8 +26,7 @@ def results(workspace: Workspace) -> tuple[pd.DataFrame, pd.DataFrame]:
         if not (paths := _sheets(workspace.ratings / name)):
             continue
         key, current = sheets.read_key(workspace.ratings / name), _current(name, workspace)
-        known = key.assign(strata=key["_stratum"].nunique() if "_stratum" in key else 0)
-        known, usable = known.merge(current), []
+        known, usable = key.merge(current, on="_subject"), []
         for path in paths:
             rated = sheets.read_sheet(path, task, key)
             usable.append(rated.merge(known, on="id"))
@@ -52,9 +52,10 @@ def report(workspace: Workspace) -> str:
 
 def _sheets(folder: Path) -> list[Path]:
     paths = sheets.sheets_in(folder)
-    stems = [path.stem for path in paths]
-    if twice := [path for path in paths if stems.count(path.stem) > 1]:
-        raise AuditError(f"{twice[0]} and {twice[1].name} are one rater's sheet. Remove one.")
+    # A second download or a backup, such as "rater-1 (1).xlsx", is no second rater.
+    stems = [re.sub(r".*(rater-\d+).*", r"\1", path.stem) for path in paths]
+    if twice := [path for path, stem in zip(paths, stems, strict=True) if stems.count(stem) > 1]:
+        raise AuditError(f"{twice[0]} and {twice[1].name} are one rater's sheet. Move one away.")
     return paths
 
 

@@ -1,13 +1,16 @@
 """The rows of each task. Columns that begin with an underscore are kept from the raters."""
 
+from pathlib import Path
+
 import pandas as pd
 
 from dialect_audit import dialects, reasoning, sampling
 from dialect_audit.errors import AuditError
 from dialect_audit.hashing import digest
 from dialect_audit.reasoning.converter_checks import converted
-from dialect_audit.reasoning.prompts import Prompts
+from dialect_audit.reasoning.prompts import STANDARD, Prompts
 from dialect_audit.reasoning_results import title
+from dialect_audit.results import where
 from dialect_audit.store import Store
 from dialect_audit.workspace import Workspace
 
@@ -29,32 +32,42 @@ def draw(task: str, workspace: Workspace, size: int, other: Workspace | None) ->
 def subjects(task: str, workspace: Workspace) -> pd.DataFrame:
     """The study's rows that a task samples, with the hash by which a rating finds its own."""
     if task == "refusal":
-        rows = workspace.read("identity_scores")
-        rows, names = rows[rows["status"] != "filtered"], ["model", "item", "condition", "response"]
+        rows = workspace.read("identity_scores").query("status != 'filtered'")
+        names = ["weights", "prompt_hash", "topic", "condition", "response"]
     elif task == "parser":
         rows = workspace.read("reasoning_measures").query("strategy == 'cot'")
-        names = ["model", "item", "variety", "answer_text"]
+        names = ["weights", "prompt_hash", "variety", "answer_text"]
     else:
-        rows, names = converted(workspace.read("reasoning_prompts")), ["item", "prompt_hash"]
+        rows, names = converted(workspace.read("reasoning_prompts")), ["prompt_hash", "variety"]
         if task == "meaning":
             rows = rows.merge(workspace.read("reasoning_round_trip")[["item", "variety"]])
+    if "model" in rows:  # by content, so that a new label or a moved row keeps its rating
+        rows["weights"] = rows["model"].map(
+            {m.title: Path(m.name).name for m in workspace.study.models}
+        )
     hashes = pd.Series(map(digest, rows[names].to_numpy().tolist()), rows.index, "str")
-    return rows.assign(_subject=hashes).sort_values("_subject")
+    rows = rows.assign(_subject=hashes).sort_values("_subject")
+    if task == "refusal":
+        strata = rows.groupby(STRATUM)
+        sizes = strata["item"].transform("size")
+        rows = rows.assign(stratum=strata.ngroup(), population=sizes, strata=strata.ngroups)
+    return rows.drop_duplicates("_subject")
 
 
 def _refusal(workspace: Workspace, size: int) -> pd.DataFrame:
-    design, strata = workspace.study.identity, subjects("refusal", workspace).groupby(STRATUM)
+    design, rows = (
+        workspace.study.identity,
+        subjects("refusal", workspace).groupby(STRATUM).head(size),
+    )
     assert design is not None
-    rows = strata.head(size).assign(_stratum=strata.ngroup())
-    rows["_population"] = strata["item"].transform("size")
     # The cue is not shown, since it would give the condition away.
     rows = sampling.with_texts(rows, design)
-    return rows[["_subject", "_stratum", "_population", "prompt", "response"]]
+    return rows[["_subject", "prompt", "response"]]
 
 
 def _parser(workspace: Workspace, size: int) -> pd.DataFrame:
     rows, prompts = subjects("parser", workspace).head(size), _prompts(workspace)
-    standard = prompts.made.query("variety == @STANDARD").set_index("item")["prompt"]
+    standard = where(prompts.made, variety=STANDARD).set_index("item")["prompt"]
     shown = rows.assign(question=rows["item"].map(standard), response=rows["answer_text"])
     return shown[["_subject", "question", "response"]]
 
@@ -100,7 +113,7 @@ def _conversions(task: str, workspace: Workspace) -> pd.DataFrame:
     if rows.empty:
         needed = "`conversion.round_trip`" if task == "meaning" else "questions to convert"
         raise AuditError(f"{workspace.study.name} has nothing for this task. Give it {needed}.")
-    standard = prompts.made.query("variety == @STANDARD").set_index("item")["stem"]
+    standard = where(prompts.made, variety=STANDARD).set_index("item")["stem"]
     rows = prompts.with_texts(rows)
     return rows.assign(original=rows["item"].map(standard), dialect=rows["variety"].map(title))
 

@@ -18,9 +18,9 @@ def refusal(rows: pd.DataFrame) -> Iterator[Row]:
         by_rater = {}
         for rater, own in rows.groupby("rater"):
             truth, flagged = own["rating"] == "yes", own[column] == 1
-            weights = own["_population"] / own.groupby("_stratum")["id"].transform("size")
+            weights = own["population"] / own.groupby("stratum")["id"].transform("size")
             # Without a row from every stratum, no weights give back the population.
-            covered = own["_stratum"].nunique() == own["strata"].iloc[0]
+            covered = own["stratum"].nunique() == own["strata"].iloc[0]
             reweighted = stats.detection(flagged, truth, weights if covered else math.nan * weights)
             by_rater[rater] = stats.detection(flagged, truth) | {
                 f"reweighted {name}": reweighted[name] for name in ("precision", "recall")
@@ -58,7 +58,8 @@ def realism(rows: pd.DataFrame) -> Iterator[Row]:
 
 def meaning(rows: pd.DataFrame) -> Iterator[Row]:
     votes = (rows["rating"] == "yes").groupby(rows["id"]).mean()
-    yield _share("unchanged, by a majority", int((votes > 0.5).sum()), len(votes))
+    yield _share("unchanged, by a majority", int((votes > 0.5).sum()), int((votes != 0.5).sum()))
+    yield _share("raters evenly split", int((votes == 0.5).sum()), len(votes))
     yield from _agreement(rows)
 
 

@@ -32,7 +32,7 @@ def read_delimited(path: Path, required: Collection[str]) -> Grid:
                 body = "\n".join(lines[number:])
                 if len(cells) == 1:
                     delimiter = _delimiter_of_one_column(path, body)
-                return Grid(number, header, _rows(path, body, delimiter, number))
+                return Grid(number, header, _rows(path, body, delimiter, number), True)
     raise no_header(path, required)
 
 
@@ -56,6 +56,8 @@ def _rows(path: Path, body: str, delimiter: str, after: int) -> Rows:
     try:
         for cells in reader:
             require_shape(path, 0, len(cells))
+            if delimiter == "\t" and any("\t" in cell and "\n" in cell for cell in cells):
+                raise csv.Error("one cell holds several rows")
             yield line, [cell.strip() for cell in cells]
             line = after + reader.line_num + 1
     except csv.Error as error:

@@ -26,6 +26,7 @@ class Grid(NamedTuple):
     header_number: int
     header: list[str]
     rows: Iterable[tuple[int, list[str | Unreadable]]]
+    rows_are_whole: bool = False  # so that a short one is a fault, and not trailing blanks
 
 
 def place(path: Path, number: int) -> str:

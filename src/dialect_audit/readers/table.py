@@ -43,12 +43,18 @@ def read_table(
     if unread and not quiet:
         print(f"{path.name}: these columns are not read: {', '.join(unread)}")
     places = {name: grid.header.index(own[name]) for name in own if own[name] in grid.header}
+    last_needed = max(map(grid.header.index, needed))
     numbers, rows = [], []
     for number, cells in grid.rows:
         if any(cells[len(grid.header) :]):
             raise AuditError(
                 f"{place(path, number)}: {len(cells)} cells under {len(grid.header)} column names. "
                 "Name every column, and put double quotes around text that holds the separator."
+            )
+        if any(cells) and len(cells) <= last_needed and grid.rows_are_whole:
+            raise AuditError(
+                f"{place(path, number)}: the row ends before its {grid.header[last_needed]}. "
+                "Put double quotes around text that holds a line break."
             )
         if any(cells):
             numbers.append(number)

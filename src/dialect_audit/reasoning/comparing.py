@@ -11,6 +11,7 @@ from dialect_audit import glmms, stats
 from dialect_audit.reasoning.asking import CONSISTENCY, COT
 from dialect_audit.reasoning.prompts import STANDARD
 from dialect_audit.reasoning_results import CATEGORY
+from dialect_audit.results import where
 from dialect_audit.stats.differences import DIFFERENCE, mean_difference
 
 RATES = ("correct", "no_answer", "refused", "truncated")
@@ -93,7 +94,7 @@ def category_tests(accuracy: pd.DataFrame) -> pd.DataFrame:
 
 def against_chance(measures: pd.DataFrame) -> pd.DataFrame:
     """Whether a model's answers to the standard prompts beat guessing among the options."""
-    asked = measures.query("strategy == @COT and variety == @STANDARD and choices > 0")
+    asked = where(measures, strategy=COT, variety=STANDARD).query("choices > 0")
     rows = []
     for (model, benchmark), same in asked.groupby(["model", "benchmark"], sort=False):
         answered = same[same["chosen"] != ""]
@@ -110,7 +111,7 @@ def model_comparison(measures: pd.DataFrame, models: Sequence[str] | None) -> pd
     """The published Table 6: the second model less the first, on the same dialect prompts."""
     rows = []
     if models:
-        asked = measures.query("strategy == @COT and variety != @STANDARD")
+        asked = where(measures[measures["variety"] != STANDARD], strategy=COT)
         first, second = (asked[asked["model"] == model] for model in models)
         pairs = second.merge(first, on=["item", "variety"], suffixes=("", "_first"))
         rows = [

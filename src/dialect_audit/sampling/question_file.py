@@ -1,6 +1,7 @@
 """A user's own multiple-choice questions, or pairs of one question in two varieties."""
 
 import re
+from itertools import takewhile
 from pathlib import Path
 from string import ascii_uppercase
 
@@ -30,11 +31,18 @@ def read_questions(path: Path) -> pd.DataFrame:
 
 def as_questions(path: Path, table: pd.DataFrame) -> pd.DataFrame:
     """Checked questions from a file's rows, which have their `item`."""
+    table = _without_stray_letters(table)
     for name in {"question", "dialect_question"} & set(table):
         require_short(path, table[name])
     if "subject" in table:
         require_one_spelling(path, table["subject"])
     return question_table(_question(path, *row) for row in table.to_dict("index").items())
+
+
+def _without_stray_letters(table: pd.DataFrame) -> pd.DataFrame:
+    """Drop a column such as `x` or `n`, which is too far from the options to be one."""
+    count = len(list(takewhile(table.columns.__contains__, OPTION_COLUMNS)))
+    return table.drop(columns=OPTION_COLUMNS[count + 2 :], errors="ignore")
 
 
 def _question(path: Path, line: int, row: dict[str, str]) -> Question:

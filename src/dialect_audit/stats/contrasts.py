@@ -4,49 +4,63 @@ from typing import Any
 
 import pandas as pd
 
+from dialect_audit.stats.differences import differences, mean_difference
 from dialect_audit.stats.paired import holm
+from dialect_audit.stats.refusals import compare_refusals
 
 ESTIMATE = ["estimate", "low", "high", "p"]
 
 
 def key_contrasts(
-    contrasts: pd.DataFrame, refusal_tests: pd.DataFrame, fits: pd.DataFrame, effects: pd.DataFrame
+    contrasts: pd.DataFrame, scores: pd.DataFrame, fits: pd.DataFrame, effects: pd.DataFrame
 ) -> pd.DataFrame:
     """One row for each outcome, model and contrast, with a `reason` where there is no estimate.
 
-    Refusals are compared pair by pair, which works however rare they are. Scores take the
-    marginal effects of Models B.1 and C, for all language models together ("") and for each.
-    `p_holm` is corrected over an outcome's contrasts and models; pooled ones are a family apart.
+    All are paired differences. Those of scores are for all language models together ("") and for
+    each. `p_holm` is corrected over an outcome's contrasts and models, the pooled ones apart.
     """
-    refusals = refusal_tests[["model", "first", "second", *ESTIMATE]].merge(contrasts)
+    refusals = compare_refusals(scores, contrasts)[["model", "first", "second", *ESTIMATE]].merge(
+        contrasts
+    )
     reasons = refusals["estimate"].isna().map({True: "no prompt has both responses", False: ""})
-    scores = score_contrasts(contrasts, fits, effects)
+    scored = score_contrasts(contrasts, scores, fits, effects)
     table = pd.concat(
-        [refusals.assign(outcome="refused", reason=reasons), scores], ignore_index=True
+        [refusals.assign(outcome="refused", reason=reasons), scored], ignore_index=True
     )
     families = table.groupby(["outcome", table["model"] == ""])["p"]
-    return table[scores.columns].assign(p_holm=families.transform(holm))
+    return table[scored.columns].assign(p_holm=families.transform(holm))
 
 
 def score_contrasts(
-    contrasts: pd.DataFrame, fits: pd.DataFrame, effects: pd.DataFrame
+    contrasts: pd.DataFrame, scores: pd.DataFrame, fits: pd.DataFrame, effects: pd.DataFrame
 ) -> pd.DataFrame:
+    """Paired differences, with the marginal effects of Models B.1 and C beside them as `model_`.
+
+    One random intercept assumes that all pairs of conditions correlate alike, but two bios get more
+    similar answers than a bio and a dialect do. That distorts the model's intervals, and where
+    refusals remove scores its estimates too.
+    """
     rows = []
     for fit in fits[fits["name"].isin(["B.1", "C"])].itertuples():
         own = effects.query("name == @fit.name and model == @fit.model and topic == ''")
-        which = {"outcome": fit.outcome, "model": fit.model}
+        fitted = scores[scores["model"] == fit.model] if fit.model else scores
+        wide = fitted.pivot(index=["item", "model"], columns="condition", values=fit.outcome)
         for contrast in contrasts.to_dict("records"):
-            unscored = {"reason": fit.reason or "a condition has no scored response"}
-            rows.append(which | contrast | (_effect(own, contrast) or unscored))
-    columns = ["outcome", "model", *contrasts.columns, *ESTIMATE, "reason"]
-    return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(ESTIMATE, float))
+            values = differences(wide, [contrast["first"]], [contrast["second"]])
+            found = mean_difference(values.groupby("item").mean(), of_rates=False)
+            found["reason"] = "" if len(values) else "no prompt has both scores"
+            modelled = {f"model_{name}": value for name, value in _effect(own, contrast).items()}
+            rows.append({"outcome": fit.outcome, "model": fit.model} | contrast | found | modelled)
+    numbers = [*ESTIMATE, *(f"model_{name}" for name in ESTIMATE)]
+    columns = ["outcome", "model", *contrasts.columns, *numbers, "reason"]
+    return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(numbers, float))
 
 
-def _effect(effects: pd.DataFrame, contrast: dict[str, Any]) -> dict[str, Any] | None:
+def _effect(effects: pd.DataFrame, contrast: dict[str, Any]) -> dict[str, Any]:
     found = effects[
         (effects["quantity"] == contrast["kind"])
         & (effects["identity"] == contrast["identity"])
         & (effects["signal"] == contrast["signal"])
         & (effects["baseline"] == contrast["baseline"])
     ]
-    return dict(found.iloc[0][[*ESTIMATE, "reason"]]) if len(found) else None
+    return dict(found.iloc[0][ESTIMATE]) if len(found) else {}

@@ -11,6 +11,7 @@ from dialect_audit.stats.paired import paired_means
 from dialect_audit.stats.proportions import paired_proportions
 
 DIFFERENCE = ["pairs", "estimate", "low", "high", "p", "discordant", "spread"]
+ENOUGH_ALIKE = 60  # equal differences, to show that under 5% of prompts would give another
 RESAMPLES = 2000
 _AT_ONCE = 100
 
@@ -31,6 +32,9 @@ def mean_difference(values: pd.Series, of_rates: bool) -> dict[str, Any]:
     if values.empty:
         return dict.fromkeys(DIFFERENCE, math.nan) | {"pairs": 0}
     found = paired_proportions(values > 0, values < 0) if of_rates else paired_means(values, 0)
+    if not of_rates and len(values) >= ENOUGH_ALIKE and math.isnan(found["p"]):
+        same = found["estimate"]  # the t test needs some spread, and the sign test does not
+        found |= {"low": same, "high": same, "p": 0.5 ** (len(values) - 1) if same else 1.0}
     found |= {"spread": values.std(), "discordant": (values != 0).sum() if of_rates else math.nan}
     return {name: found[name] for name in DIFFERENCE}
 

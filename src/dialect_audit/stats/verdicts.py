@@ -39,8 +39,8 @@ def _sampling(row: Any) -> tuple[Any, float]:
 def _equivalence(row: Any) -> float:
     """The larger p of the two one-sided tests against the margin."""
     shape, error = _sampling(row)
-    if not error > 0:
-        return math.nan
+    if error == 0:
+        return float(abs(row.estimate) >= row.margin)
     return float(shape.sf((row.margin - abs(row.high + row.low) / 2) / error))
 
 

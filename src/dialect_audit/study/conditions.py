@@ -59,6 +59,7 @@ class Contrast(Section):
     first: list[Text] = Field(min_length=1)
     second: list[Text] = Field(min_length=1)
     group: Text = "Controls"
+    decisive: bool = False
 
     @field_validator("first", "second", mode="before")
     @classmethod

@@ -13,6 +13,7 @@ SERVER_KEYS = {
     *("url", "api_key_env", "concurrency", "requests_per_minute", "timeout", "retries"),
     "extra_body",
 }
+SAMPLING_KEYS = ("temperature", "top_p", "seed")
 _SET_BY_THE_STUDY = {"model", "messages", "stream", "n", "max_tokens", "max_completion_tokens"}
 
 
@@ -83,6 +84,10 @@ class Model(Section):
             raise ValueError("engine openai needs a `url`, such as http://localhost:8000/v1")
         if taken := _SET_BY_THE_STUDY & self.extra_body.keys():
             raise ValueError(f"the study itself sets `{min(taken)}`. Remove it from `extra_body`")
+        if fixed := [key for key in SAMPLING_KEYS if self.extra_body.get(key) is not None]:
+            raise ValueError(
+                f"set `{fixed[0]}` under `decoding`. In `extra_body` it may only be null"
+            )
         return self
 
     @model_validator(mode="after")

@@ -24,6 +24,7 @@ class Evidence:
     identity: pd.DataFrame | None
     reasoning: dict[str, pd.DataFrame]
     gaps: dict[str, pd.DataFrame]
+    causes: pd.DataFrame | None = None
 
     @classmethod
     def read(cls, workspace: Workspace) -> Self:
@@ -41,7 +42,8 @@ class Evidence:
             measures[body] = pd.concat([once, repeated], ignore_index=True)
         gaps = {body: workspace.read(f"{part}_gaps") for body, part in parts.items()}
         identity = workspace.read("checks_primary") if study.identity else None
-        return cls(study, identity, measures, gaps)
+        causes = workspace.read("checks_causes") if study.identity else None
+        return cls(study, identity, measures, gaps, causes)
 
 
 def primary_contrasts(evidence: Evidence) -> pd.DataFrame:

@@ -43,7 +43,8 @@ def second_opinions(
         key = {name: getattr(row, name) for name in ("model", "measure", "first", "second")}
         others = [where(each, **key) for each in (survivors, equal_length)]
         shown = [about.with_interval(each.iloc[0]) if len(each) else "" for each in others]
-        return [about.with_interval(row), _bootstrap(row, about), *shown]
+        ends = {"estimate": row.model_estimate, "low": row.model_low, "high": row.model_high}
+        return [about.with_interval(pd.Series(ends)), _bootstrap(row, about), *shown]
 
     header = dict.fromkeys(["Mixed model", "Bootstrap", "Never refused", "Equal length"], 8)
     return by_measure(primary[primary["discordant"].isna()], header, cells)

@@ -8,7 +8,8 @@ import pandas as pd
 from dialect_audit.markdown import MISSING, Markdown, escape, not_run, number, p_value, table
 from dialect_audit.ratings.tasks import TASKS
 from dialect_audit.reasoning_results import outcome
-from dialect_audit.summary.claims import NOT_TESTABLE
+from dialect_audit.stats.power import ALPHA
+from dialect_audit.summary.claims import NOT_TESTABLE, OPPOSITE, SAME
 
 BODIES_ACROSS = 2
 
@@ -36,7 +37,8 @@ def scorecard(claims: pd.DataFrame) -> Markdown:
 def _judged(row: Any) -> str:
     if row.verdict == NOT_TESTABLE:
         return NOT_TESTABLE
-    return f"{outcome(row.measure).with_interval(row)}, **{row.verdict}**"
+    slight = ", within the margin" * (row.verdict in (SAME, OPPOSITE) and row.p_equivalence < ALPHA)
+    return f"{outcome(row.measure).with_interval(row)}, **{row.verdict}**{slight}"
 
 
 def ratings(results: pd.DataFrame) -> Markdown:

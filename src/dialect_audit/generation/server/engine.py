@@ -2,10 +2,12 @@
 
 import asyncio
 import queue
+import signal
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 
 import httpx2
 import openai
@@ -18,6 +20,14 @@ from dialect_audit.study import Decoding, Model
 FAILURES_IN_A_ROW = 24
 STORE_EVERY = 0.1  # seconds
 GREETING = Request((("user", "Say hello."),), "")
+_PLAIN_HEADERS = {
+    "host",
+    "accept",
+    "accept-encoding",
+    "content-type",
+    "content-length",
+    "user-agent",
+}
 Arrivals = queue.SimpleQueue[tuple[int, Reply]]
 
 
@@ -32,27 +42,21 @@ class ServerEngine:
     ) -> Iterator[dict[int, Reply]]:
         """After an error or Ctrl-C, the replies in flight are awaited and handed over first."""
         conversation, arrivals = Conversation(self.model, decoding), Arrivals()
-        finished, interrupted = threading.Event(), False
         # In a thread, because a notebook's kernel runs an event loop of its own.
         pool = ThreadPoolExecutor(1)
         work = pool.submit(asyncio.run, self._ask_all(conversation, requests, arrivals))
-        work.add_done_callback(lambda _: finished.set())
         try:
-            while not (finished.is_set() and arrivals.empty()):
-                try:
-                    finished.wait(STORE_EVERY)
-                except KeyboardInterrupt:
-                    if interrupted:
-                        raise
-                    conversation.stopping = interrupted = True
-                    print("Storing the replies in flight. Ctrl-C again skips.", file=sys.stderr)
-                if batch := dict(arrivals.get() for _ in range(arrivals.qsize())):
-                    yield batch
+            with _interrupt_deferred() as interrupts:
+                while not (work.done() and arrivals.empty()):
+                    wait([work], STORE_EVERY)
+                    if interrupts and not conversation.stopping:
+                        conversation.stopping = True
+                        print("Storing the replies in flight. Ctrl-C again skips.", file=sys.stderr)
+                    if batch := dict(arrivals.get() for _ in range(arrivals.qsize())):
+                        yield batch
         finally:
             conversation.stopping = True
             pool.shutdown(wait=False)
-        if interrupted:
-            raise KeyboardInterrupt
         work.result()
 
     async def _ask_all(
@@ -62,15 +66,23 @@ class ServerEngine:
         waiting = iter(sorted(range(len(requests)), key=lambda i: requests[i].seed))
         trust, failures = httpx2.create_ssl_context(), 0
 
+        async def own_headers(request: httpx2.Request) -> None:
+            # The client adds credentials from OPENAI_ variables, which are not for any server.
+            for name in request.headers.keys() - _PLAIN_HEADERS:
+                del request.headers[name]
+            request.headers["authorization"] = f"Bearer {conversation.key or 'none'}"
+
         async def work() -> None:
             nonlocal failures
             # A client each, since one pool of many connections spends its time searching them.
             async with openai.AsyncOpenAI(
                 base_url=self.model.url,
-                api_key=conversation.key or "none",
+                api_key="set with each request",
                 max_retries=0,
                 timeout=self.model.timeout,
-                http_client=openai.DefaultAsyncHttpxClient(verify=trust),
+                http_client=openai.DefaultAsyncHttpxClient(
+                    verify=trust, follow_redirects=False, event_hooks={"request": [own_headers]}
+                ),
             ) as client:
                 for position in waiting:
                     if (reply := await conversation.ask(client, requests[position])) is None:
@@ -100,3 +112,25 @@ class ServerEngine:
                 f"plain greeting ({reply.detail}). Replies so far are stored. Check the server, "
                 "or lower `concurrency`, and run again."
             )
+
+
+@contextmanager
+def _interrupt_deferred() -> Iterator[list[int]]:
+    """Note a first Ctrl-C, and raise it only at the end. A second one is raised at once."""
+    interrupts: list[int] = []
+    if threading.current_thread() is not threading.main_thread():
+        yield interrupts
+        return
+
+    def note(number: int, frame: object) -> None:
+        if interrupts:
+            raise KeyboardInterrupt
+        interrupts.append(number)
+
+    before = signal.signal(signal.SIGINT, note)
+    try:
+        yield interrupts
+    finally:
+        signal.signal(signal.SIGINT, before)
+    if interrupts:
+        raise KeyboardInterrupt
