@@ -4,6 +4,7 @@
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 uv=$checkout/.conda/bin/uv
+python=$checkout/.conda/bin/python
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 cd "$folder"
@@ -11,10 +12,10 @@ cd "$folder"
 if [ "${1:-wheel}" = git ]; then
   package="git+file://$checkout"
 else
-  "$uv" build --quiet --wheel --out-dir . "$checkout"
+  "$uv" build --quiet --python "$python" --wheel --out-dir . "$checkout"
   package=$(echo ./*.whl)
 fi
-"$uv" venv --quiet --python "$checkout/.conda/bin/python" venv
+"$uv" venv --quiet --python "$python" venv
 "$uv" pip install --quiet --python venv "$package"
 
 mkdir audit
