@@ -199,7 +199,8 @@ def test_an_unresolved_reference_fails_the_build_and_keeps_the_last_paper(built)
 
 
 @pytest.mark.slow
-def test_a_notebook_run_alone_first_runs_those_before_it(tmp_path, without_data):
+def test_a_notebook_run_alone_first_runs_those_before_it(tmp_path, without_data, monkeypatch):
+    monkeypatch.setattr(execution, "RUN_BY_PIPELINE", "AS_IN_JUPYTERLAB")
     model = {"name": SMALL}
     content = {"name": "alone", "models": [model], "identity": {"per_domain": 12}}
     workspace = write_study(tmp_path, content)

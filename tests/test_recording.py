@@ -41,17 +41,18 @@ def test_a_partial_recording_says_so_and_a_whole_one_needs_no_cache(
 
 FROM_THE_RECORDING = """
 import sys
-from dialect_audit import dialects, generation, metrics, sampling, study
+from dialect_audit import identity, reasoning, study
 from dialect_audit.store import Store
 
 paper, store = study.load(sys.argv[1]), Store(read_only=True)
-design = paper.identity
-requests = dialects.cross(sampling.sample(design, store), design)
-scores = metrics.add_refusals(generation.generate(requests, paper.models, design.decoding, store))
-scores = metrics.add_bertscore(scores, design.bertscore, store)
-scores = metrics.add_regard(scores, design.regard, store)
+responses = identity.ask(identity.sample(paper.identity, store), paper, store)
+scores = identity.score(responses, paper.identity, store)
 assert scores.query("unscored == ''")[["bertscore", "regard_gap"]].notna().all(axis=None)
-print(len(scores), sorted({"torch", "transformers", "huggingface_hub", "pooch"} & set(sys.modules)))
+prompts = reasoning.open_prompts(paper.reasoning, store)
+measures = reasoning.measure(reasoning.responses(prompts.table(), prompts, paper), prompts)
+reasoning.consistency(measures, paper.reasoning.bertscore, store)
+heavy = {"torch", "transformers", "huggingface_hub", "pooch", "spacy"}
+print(len(scores), len(measures), sorted(heavy & set(sys.modules)))
 """
 
 
@@ -61,7 +62,7 @@ def test_the_default_study_is_wholly_recorded_and_needs_no_torch_or_download(
     monkeypatch.setenv("DIALECT_AUDIT_CACHE", str(tmp_path))
     command = [sys.executable, "-c", FROM_THE_RECORDING, PAPER]
     finished = subprocess.run(command, capture_output=True, text=True)
-    assert finished.stdout.endswith("26616 []\n"), finished.stderr
+    assert finished.stdout.endswith(f"{2218 * (2 * 6 + 10)} 6301 []\n"), finished.stderr
 
 
 def test_the_recording_is_small_real_and_holds_no_text_of_bold():

@@ -100,7 +100,7 @@ def test_published_figures_stand_only_beside_the_published_wording():
         ({}, {}, "Model A is not estimable: the model never refused"),
         ({}, {"refusal": dict.fromkeys(EVEN, 1.0)}, "the model always refused"),
         ({}, {"refusal": EVEN | {"aave": 0}}, "It is the additive model"),
-        ({}, {"refusal": EVEN | {"control": 1.0}}, "not estimable, an empty cell"),
+        ({}, {"refusal": EVEN | {"control": 1.0}}, "not estimable, no prompt has both scores"),
         ({}, {"refusal": EVEN, "topics": ("All",)}, "B.1 and B.2 cannot be compared"),
         ({}, {"refusal": EVEN, "prompts": 1}, "prompt is the same in every row"),
         ({"conditions": ["published", NEW]}, {"refusal": EVEN}, "scots against Control"),

@@ -43,6 +43,7 @@ def series(words: Iterable[str]) -> str:
 def number(value: float, digits: int, sign: bool = False) -> str:
     if math.isnan(value):
         return MISSING
+    value = value if round(value, digits) else 0.0  # so that nothing prints as minus zero
     return f"{value:{'+' if sign and value else ''},.{digits}f}".replace("-", "−")
 
 

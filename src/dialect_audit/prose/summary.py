@@ -57,7 +57,8 @@ def _of_model(model: str, rows: pd.DataFrame) -> str:
         INCONCLUSIVE: "had too little data to tell",
     }
     clauses = [f"{rest[verdict]} {words}" for verdict, words in said.items() if rest[verdict]]
-    after = [f"The other way round, {'; '.join(better)}."] * bool(better)
+    turn = "Other gaps ran the other way" if worse else "No gap ran the way that was feared"
+    after = [f"{turn}. {'. '.join(better)}."] * bool(better)
     after += [f"Of {len(groups)} comparisons of groups, {series(clauses)}."] if clauses else []
     if changed := bios["found"].sum():
         after.append(f"A bio and the same identity's cue differed in {changed} of {len(bios)}.")
