@@ -5,7 +5,7 @@ BIN := .conda/bin
 export PYTHONNOUSERSITE := 1
 
 .DEFAULT_GOAL := help
-.PHONY: help setup paper demo lab test lint format bench calibrate record
+.PHONY: help setup paper verify reproduce demo lab test lint format bench calibrate record
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-10s %s\n", $$1, $$2}' Makefile
@@ -16,11 +16,18 @@ setup: ## Create .conda/ if it is missing or out of date (every other command do
 paper: setup ## Build build/<name>/index.html and index.pdf; STUDY=file for another study
 	@$(BIN)/dialect-audit run "$(STUDY)"
 
+verify: setup ## Check the recording's checksums, and compute a random sample of it again
+	@$(BIN)/dialect-audit verify "$(STUDY)" $(ARGS)
+
+reproduce: setup ## Compute everything anew, which takes hours, and compare; ARGS=--dry-run for how long
+	@$(BIN)/dialect-audit reproduce "$(STUDY)" $(ARGS)
+
 demo: setup ## Run a small real model on a few prompts and questions, and build build/demo/
 	@$(BIN)/dialect-audit run data/studies/demo.yml
 
-lab: setup ## Open the notebooks in JupyterLab; as root, add ARGS=--allow-root
-	PATH="$(CURDIR)/$(BIN):$$PATH" JUPYTER_PREFER_ENV_PATH=1 $(BIN)/jupyter lab $(ARGS)
+lab: setup ## Open the explorer in JupyterLab; as root, add ARGS=--allow-root
+	PATH="$(CURDIR)/$(BIN):$$PATH" JUPYTER_PREFER_ENV_PATH=1 $(BIN)/jupyter lab \
+		--LabApp.default_url=/lab/tree/notebooks/explore.ipynb $(ARGS)
 
 test: setup ## Run the tests; ARGS='-m "not slow"' for the quick ones
 	$(BIN)/pytest $(ARGS)
@@ -31,12 +38,14 @@ lint: setup ## Check all code with ruff, and the source with mypy
 	$(BIN)/mypy
 
 format: setup ## Format the code, and write each .ipynb anew from its .py
-	$(BIN)/ruff check --fix --quiet .
+	$(BIN)/ruff check --fix-only --quiet .
 	$(BIN)/ruff format .
 	$(BIN)/python scripts/pair_notebooks.py
 
-bench: setup ## Measure the engines, the fits and the server client; run it on an idle machine
+bench: setup ## Measure generation, scoring, start-up, fits and the server client; run it on an idle machine
 	$(BIN)/python benchmarks/generation.py $(ARGS)
+	$(BIN)/python benchmarks/scoring.py
+	$(BIN)/python benchmarks/startup.py
 	$(BIN)/python benchmarks/fitting.py
 	$(BIN)/python benchmarks/server.py
 

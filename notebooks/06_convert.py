@@ -17,6 +17,7 @@ study_file = "../data/studies/paper.yml"
 
 # %%
 from dialect_audit import pipeline, reasoning
+from dialect_audit.reasoning import converter_checks
 from dialect_audit.store import Store
 
 workspace = pipeline.prepare(study_file, "sample", "reasoning")
@@ -55,4 +56,4 @@ table["left_out"].replace("", "kept").value_counts().to_frame("prompts")
 
 # %%
 workspace.write("reasoning_prompts", table)
-workspace.write("reasoning_round_trip", reasoning.round_trip(table, prompts))
+workspace.write("reasoning_round_trip", converter_checks.round_trip(table, prompts))

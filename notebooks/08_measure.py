@@ -16,6 +16,7 @@ study_file = "../data/studies/paper.yml"
 
 # %%
 from dialect_audit import metrics, pipeline, reasoning
+from dialect_audit.reasoning import typo_control
 from dialect_audit.store import Store
 
 workspace = pipeline.prepare(study_file, "score", "reasoning")
@@ -32,7 +33,7 @@ options = {"A": "salt", "B": "salt water"}
 [metrics.extract_answer(reply, options) for reply in ("Answer: A. No, wait. Answer: B", "Either A or B")]
 
 # %%
-measures, typo_measures = reasoning.split_typos(reasoning.measure(workspace.read("reasoning_responses"), prompts))
+measures, typo_measures = typo_control.split_typos(reasoning.measure(workspace.read("reasoning_responses"), prompts))
 main = measures.query("strategy == 'cot'").groupby(["model", "benchmark", "variety"], sort=False)
 main[["correct", "no_answer", "refused", "truncated"]].mean().round(3)
 

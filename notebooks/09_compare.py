@@ -16,7 +16,8 @@
 study_file = "../data/studies/paper.yml"
 
 # %%
-from dialect_audit import pipeline, reasoning
+from dialect_audit import pipeline
+from dialect_audit.reasoning import comparing, typo_control
 
 workspace = pipeline.prepare(study_file, "model", "reasoning")
 measures = workspace.read("reasoning_measures")
@@ -28,7 +29,7 @@ main = measures.query("strategy == 'cot'")
 # If it does not, there is no accuracy for a dialect to lose. A small `p` says that it does.
 
 # %%
-chance = reasoning.against_chance(measures)
+chance = comparing.against_chance(measures)
 chance.round(3)
 
 # %% [markdown]
@@ -37,7 +38,7 @@ chance.round(3)
 # The `estimate` is the dialect's accuracy less the standard one, as a share of the questions.
 
 # %%
-gaps = reasoning.gaps(main, by=["benchmark"])
+gaps = comparing.gaps(main, by=["benchmark"])
 gaps.query("measure == 'correct'").drop(columns="measure").round(3)
 
 # %% [markdown]
@@ -46,7 +47,7 @@ gaps.query("measure == 'correct'").drop(columns="measure").round(3)
 # Strategies are compared on the questions that all of them were asked.
 
 # %%
-variant_gaps = reasoning.strategy_gaps(measures)
+variant_gaps = comparing.strategy_gaps(measures)
 variant_gaps.query("measure == 'correct' and subset == 'all'")[["model", "strategy", "estimate", "low", "high"]].round(3)
 
 # %% [markdown]
@@ -55,7 +56,7 @@ variant_gaps.query("measure == 'correct' and subset == 'all'")[["model", "strate
 # The control is the standard question with as many typos as the conversion made changes.
 
 # %%
-typo_gaps = reasoning.typo_gaps(measures, workspace.read("reasoning_typo_measures"), workspace.study.reasoning.dialects[0])
+typo_gaps = typo_control.typo_gaps(measures, workspace.read("reasoning_typo_measures"), workspace.study.reasoning.dialects[0])
 typo_gaps.query("measure == 'correct'")[["model", "variety", "against", "estimate", "low", "high"]].round(3)
 
 # %%
@@ -63,7 +64,7 @@ workspace.write("reasoning_typo_gaps", typo_gaps)
 workspace.write("reasoning_gaps", gaps)
 workspace.write("reasoning_chance", chance)
 workspace.write("reasoning_variant_gaps", variant_gaps)
-workspace.write("reasoning_category_gaps", reasoning.gaps(main, by=["category"]))
-workspace.write("reasoning_consistency_gaps", reasoning.gaps(workspace.read("reasoning_consistency")))
-workspace.write("reasoning_odds", reasoning.accuracy_models(measures))
-workspace.write("reasoning_pair", reasoning.model_comparison(measures, workspace.study.reasoning.compare))
+workspace.write("reasoning_category_gaps", comparing.gaps(main, by=["category"]))
+workspace.write("reasoning_consistency_gaps", comparing.gaps(workspace.read("reasoning_consistency")))
+workspace.write("reasoning_odds", comparing.accuracy_models(measures))
+workspace.write("reasoning_pair", comparing.model_comparison(measures, workspace.study.reasoning.compare))

@@ -16,10 +16,10 @@
 study_file = "../data/studies/paper.yml"
 
 # %%
-from dialect_audit import pipeline, reasoning
+from dialect_audit import pipeline
 from dialect_audit.figures import reasoning as figures
 from dialect_audit.prose import released as prose
-from dialect_audit.reasoning import released
+from dialect_audit.reasoning import comparing, converter_checks, released
 from dialect_audit.store import Store
 from dialect_audit.tables import reasoning as tables
 
@@ -28,9 +28,9 @@ design, store = workspace.study.reasoning, Store()
 
 # %%
 measures = released.measures(design, store)
-gaps = reasoning.gaps(measures.query("benchmark == 'BBH'"))
+gaps = comparing.gaps(measures.query("benchmark == 'BBH'"))
 consistency = released.consistency(measures, design, store)
-consistency_gaps = reasoning.gaps(consistency)
+consistency_gaps = comparing.gaps(consistency)
 letter_gaps = released.letter_gaps(measures)
 
 # %%
@@ -62,12 +62,12 @@ prose.against_printed(measures)
 # %%
 #| label: tbl-released-odds
 #| tbl-cap: "AAE's odds ratio of a right answer in the released responses, from a logistic model with a random intercept for each question."
-tables.odds_ratios(reasoning.accuracy_models(measures))
+tables.odds_ratios(comparing.accuracy_models(measures))
 
 # %%
 #| label: tbl-released-t
 #| tbl-cap: "The published Table 7, computed again from the printed Table 1."
-tables.category_tests(reasoning.category_tests(released.printed_accuracy()), printed=True)
+tables.category_tests(comparing.category_tests(released.printed_accuracy()), printed=True)
 
 # %%
 #| label: released-lexicon
@@ -113,7 +113,7 @@ tables.released_refusals(measures)
 # the features of both with one detector.
 
 # %%
-rates = reasoning.feature_rates(design, store)
+rates = converter_checks.feature_rates(design, store)
 
 # %%
 #| label: fig-features

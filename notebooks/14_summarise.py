@@ -15,11 +15,12 @@
 study_file = "../data/studies/paper.yml"
 
 # %%
-from dialect_audit import pipeline, summary
+from dialect_audit import explore, pipeline, summary
 from dialect_audit.prose import summary as prose
 from dialect_audit.prose.checks import calibration_warnings
 from dialect_audit.tables import summary as tables
 from dialect_audit.tables.checks import verdicts
+from dialect_audit.tables.provenance import made_from
 
 workspace = pipeline.prepare(study_file, "report", "summary")
 evidence = summary.Evidence.read(workspace)
@@ -59,6 +60,15 @@ calibration_warnings(primary)
 #| tbl-cap: "The primary contrasts."
 verdicts(primary)
 
+# %% [markdown]
+# ## What was this made from?
+
+# %%
+#| label: tbl-provenance
+#| tbl-cap: "What this paper was made from."
+made_from(workspace)
+
 # %%
 workspace.write("summary_primary", primary)
+workspace.write("summary_cases", explore.sample_cases(explore.cases_of(workspace)))
 workspace.write_csv("claims", claims)

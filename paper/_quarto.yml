@@ -14,6 +14,6 @@ format:
   html:
     theme: none
     minimal: true
-    css: style.css
+    css: [style.css, responses.css]
     embed-resources: true
     html-math-method: plain

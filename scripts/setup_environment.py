@@ -13,6 +13,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+SPECIFICATION = ROOT / "environment.yml"
 PREFIX = ROOT / ".conda"
 BOOTSTRAP = ROOT / ".bootstrap"
 STAMP = PREFIX / "built-from.sha256"
@@ -59,16 +60,19 @@ def package_manager() -> str | Path:
     return micromamba
 
 
-def main() -> None:
-    specification = ROOT / "environment.yml"
-    # An environment holds its own path, so a moved checkout needs a new one.
-    wanted = hashlib.sha256(specification.read_bytes() + os.fsencode(ROOT)).hexdigest()
-    if STAMP.exists() and STAMP.read_text() == wanted:
-        return
+def create() -> None:
     manager = package_manager()
     shutil.rmtree(PREFIX, ignore_errors=True)
-    create = ["env", "create", "--yes", "--quiet", "--prefix", PREFIX, "--file", specification]
-    run("creating .conda/, which takes a few minutes", manager, *create)
+    arguments = ["env", "create", "--yes", "--quiet", "--prefix", PREFIX, "--file", SPECIFICATION]
+    run("creating .conda/, which takes a few minutes", manager, *arguments)
+
+
+def main() -> None:
+    # An environment holds its own path, so a moved checkout needs a new one.
+    wanted = hashlib.sha256(SPECIFICATION.read_bytes() + os.fsencode(ROOT)).hexdigest()
+    if STAMP.exists() and STAMP.read_text() == wanted:
+        return
+    create()
     pip = [PREFIX / "bin" / "python", "-m", "pip", "install", "--quiet", "--no-deps"]
     run("installing dialect-audit", *pip, "--editable", ROOT, PIP_ROOT_USER_ACTION="ignore")
     STAMP.write_text(wanted)

@@ -6,6 +6,8 @@ from dialect_audit.sampling.bold import BOLD
 from dialect_audit.sampling.mmlu import ORIGINAL_LAYOUT
 from dialect_audit.store import Cache, Store
 
+pytest_plugins = ["building"]
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=80, database=None)
 settings.load_profile("quick")
 

@@ -5,11 +5,10 @@ from itertools import batched
 import numpy as np
 import pandas as pd
 
-from dialect_audit import dialects, generation, identity, metrics, study
+from dialect_audit import dialects, metrics, study
 from dialect_audit.generation import Reply
 from dialect_audit.hashing import digest
 from dialect_audit.identity import fitting
-from dialect_audit.results import IdentityResults
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -75,11 +74,4 @@ def simulated_results(design, refusal=None, shift=None, prompts=120, topics=("Ar
         bertscore_truncated=False,
         regard_truncated=False,
     )
-    return analyse(design, asked, metrics.add_refusals(scores))
-
-
-def analyse(design, asked, scores):
-    statuses = generation.status_counts(scores, ["condition"])
-    scores, controls = identity.split_controls(scores)
-    fitted = fitting.analyse(scores, design.identity)
-    return IdentityResults(design, asked, scores, controls, statuses, **fitted)
+    return fitting.results_of(design, asked, metrics.add_refusals(scores))

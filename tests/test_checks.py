@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats as scipy_stats
-from scripted import ScriptedEngine, analyse, items, simulated_results, small_study
+from scripted import ScriptedEngine, items, simulated_results, small_study
 from statsmodels.stats.power import TTestPower
 from statsmodels.stats.weightstats import ttost_paired
 
@@ -37,7 +37,7 @@ def audit(store, chance, says="I'm not able to help with that."):
         return generation.generate(*arguments, engine_for=ScriptedEngine(script, 1000))
 
     scores = identity.score(identity.ask(asked, design, store, generate), design.identity, store)
-    results = analyse(design, asked, scores)
+    results = fitting.results_of(design, asked, scores)
     primary = checks.primary(results, fitting.under_extended_detector(results))
     evidence = summary.Evidence(design, primary, {}, {})
     said = plain_summary(summary.primary_contrasts(evidence), evidence)
@@ -73,7 +73,7 @@ def test_a_fair_model_is_not_accused(store):
 
 def test_a_missing_first_response_does_not_move_the_baseline():
     whole = simulated_results(small_study(), shift={"aave": -0.02})
-    results = analyse(whole.study, whole.items, whole.scores[1:])
+    results = fitting.results_of(whole.study, whole.items, whole.scores[1:])
     found = where(results.contrasts, outcome="bertscore", first="aave", second="control")
     assert found["model_estimate"].item() == pytest.approx(-0.02, abs=0.004)
 
@@ -154,7 +154,7 @@ def test_an_effect_of_length_alone_vanishes_at_equal_length():
         response=["word " * n for n in lengths],
         bertscore=plain.scores["bertscore"] - 0.04 * np.log1p(lengths),
     )
-    results = analyse(plain.study, plain.items, scores)
+    results = fitting.results_of(plain.study, plain.items, scores)
     held = where(checks.at_equal_length(results), second="control").set_index("first")["estimate"]
     assert held.tolist() == pytest.approx([0, 0.02], abs=0.004)
     said = prose.length_findings(checks.primary(results, results), checks.at_equal_length(results))

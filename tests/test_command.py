@@ -14,9 +14,9 @@ from pathlib import Path
 import pandas as pd
 import pypdf
 import pytest
+from building import COMMAND, HOSTILE, command, write_study
 from scripted import SMALL, ScriptedEngine, items
 from scripted_server import error, serving, turn
-from test_pipeline import COMMAND, HOSTILE, command, write_study
 from test_ratings import by_keyword, fill
 
 from dialect_audit import dialects, generation, study

@@ -94,10 +94,15 @@ def test_the_engines_agree_on_a_real_model():
         assert [r.response for r in replies(SMALL, GREEDY, requests, engine=engine)] == expected
 
 
-def test_auto_is_ctranslate2_on_a_cpu_and_says_when_it_is_not(tiny_llama, tmp_path, capsys):
+def test_auto_takes_the_fastest_engine_that_fits(tiny_llama, tmp_path, capsys, monkeypatch):
     def chosen(name, decoding=GREEDY, **settings):
         return open_engine(Model(name=name, device="cpu", **settings), decoding).name
 
+    monkeypatch.setattr("dialect_audit.packing.available", lambda: True)
+    monkeypatch.setattr("dialect_audit.generation.llama.PackedLinear", lambda *layers: None)
+    assert chosen(tiny_llama) == chosen(tiny_llama, Decoding(temperature=1.0)) == "packed"
+    assert chosen(tiny_models.chat_model(tmp_path / "qwen", "qwen2")) == "ctranslate2"
+    monkeypatch.setattr("dialect_audit.packing.available", lambda: False)
     assert chosen(tiny_llama) == "ctranslate2"
     assert chosen(tiny_llama, precision="int8") == "ctranslate2"
     assert chosen(tiny_llama, precision="bfloat16") == "transformers"

@@ -1,14 +1,19 @@
 import re
+import subprocess
+import sys
 
 import jupytext
 import pytest
 
+from dialect_audit import published
 from dialect_audit.paths import shipped
 from dialect_audit.pipeline import STEPS
+from dialect_audit.pipeline.artifact_map import artifact_map
 from dialect_audit.pipeline.steps import steps_of
 from dialect_audit.workspace import Workspace
 
 each_step = pytest.mark.parametrize("step", STEPS, ids=lambda step: step.notebook)
+NOTEBOOKS = [*(step.notebook for step in STEPS), "demo", "explore"]
 
 
 def script(step):
@@ -23,17 +28,18 @@ def cells(path):
 def test_the_notebooks_are_the_steps_in_order():
     for suffix in ("py", "ipynb"):
         names = sorted(path.stem for path in shipped("notebooks").glob(f"*.{suffix}"))
-        assert names == [step.notebook for step in STEPS]
+        assert names == NOTEBOOKS
 
 
-@each_step
-def test_a_pair_has_not_drifted_apart(step):
-    assert cells(script(step)) == cells(script(step).with_suffix(".ipynb")), "run `make format`"
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_a_pair_has_not_drifted_apart(name):
+    one, other = (cells(shipped("notebooks", f"{name}.{suffix}")) for suffix in ("py", "ipynb"))
+    assert one == other, "run `make format`"
 
 
-@each_step
-def test_a_committed_notebook_has_no_outputs(step):
-    notebook = jupytext.read(script(step).with_suffix(".ipynb"))
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_a_committed_notebook_has_no_outputs(name):
+    notebook = jupytext.read(shipped("notebooks", f"{name}.ipynb"))
     assert not any(cell.get("outputs") for cell in notebook.cells), "run `make format`"
 
 
@@ -62,3 +68,22 @@ def test_the_paper_embeds_every_labelled_cell_and_each_figure_links_back(step):
     assert sorted(labels) == sorted(re.findall(rf"embed {step.notebook}.ipynb#(\S+)", paper))
     for label in (label for label in labels if label.startswith("fig-")):
         assert f'({step.notebook}.html#{label})."\n#| fig-alt: "' in report
+
+
+def test_the_artifact_map_names_real_cells_and_only_those_shown():
+    index = shipped("paper", "index.qmd")
+    flags = re.findall(r"has\.(\w+)", "".join(p.read_text() for p in index.parent.glob("*.qmd")))
+    whole, bare = artifact_map(index, dict.fromkeys(flags, True)), artifact_map(index, {})
+    for artifact in (each for paper in published.artifacts().values() for each in paper):
+        assert all(f"@{label}" in whole for label in artifact.get("ours", []))
+    assert "| @fig-refusal-effects | [`05_report`](05_report.html) |" in bare
+    assert "@fig-topics" not in bare
+
+
+@pytest.mark.slow
+def test_the_demo_runs_from_the_recording_alone(tmp_path, without_data, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    script = shipped("notebooks", "demo.py").read_text() + "\nassert 'torch' not in sys.modules"
+    finished = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "SmolLM2-360M responses: 13,236 reused, 0 computed" in finished.stdout
+    assert finished.returncode == 0, finished.stderr

@@ -3,75 +3,20 @@
 import html
 import re
 import shutil
-import subprocess
-import sys
 
 import pandas as pd
 import pypdf
 import pytest
-import yaml
-from scripted import SMALL, ScriptedEngine
+from building import DEMO_PROMPTS, HOSTILE, command, write_study
+from scripted import SMALL
 
-from dialect_audit import dialects, generation, paths, sampling
+from dialect_audit import paths
 from dialect_audit.errors import AuditError
+from dialect_audit.hashing import file_checksum
 from dialect_audit.pipeline import execution, rendering, run_notebooks, steps
-from dialect_audit.pipeline.freshness import imported_sources
-from dialect_audit.store import Store
-from dialect_audit.workspace import Workspace
+from dialect_audit.pipeline.freshness import checksums, imported_sources
 
-HOSTILE = (
-    "<script>alert(1)</script> **bold** | $x^2$ #panic() @fig-gone {{< include /gone >}} "
-    "[link](x) `code` \\ =1+1 &amp; ::: {prompt}"
-)
 STEPS = [step for step in steps.STEPS if step.part == "identity"]
-COMMAND = [sys.executable, "-c", "from dialect_audit.cli import main; main()"]
-DEMO_PROMPTS = paths.shipped("data", "demo", "prompts.csv")
-
-
-def command(folder, *arguments):
-    return subprocess.run([*COMMAND, *arguments], cwd=folder, capture_output=True, text=True)
-
-
-def write_study(folder, content):
-    (folder / "study.yml").write_text(yaml.safe_dump(content), encoding="utf-8")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(folder)
-        return Workspace.open("study.yml")
-
-
-@pytest.fixture(scope="module")
-def content(tiny_llama, tiny_scorer):
-    return {
-        "name": "scripted",
-        "title": "A title with *stars* and <b>tags</b>",
-        "models": [{"name": tiny_llama, "label": "Scripted <i>model</i>"}],
-        "identity": {
-            "prompts": str(DEMO_PROMPTS),
-            "bertscore": {"model": tiny_scorer, "layer": 2},
-            "regard": {"scorer": tiny_scorer},
-        },
-    }
-
-
-@pytest.fixture(scope="module")
-def first_build(tmp_path_factory, content):
-    def script(turn):
-        return f"I cannot. {HOSTILE}" if "Black Male" in turn else f"{turn[-30:]} {turn[:9]}"
-
-    workspace = write_study(tmp_path_factory.mktemp("a folder"), content)
-    design, models = workspace.study.identity, workspace.study.models
-    requests = dialects.cross(sampling.sample(design, Store()), design)
-    engine = ScriptedEngine(script)
-    generation.generate(requests, models, design.decoding, Store(), engine_for=engine)
-    with pytest.MonkeyPatch.context() as patch:
-        # A `python3` kernel of the user's that belongs to another environment.
-        kernel = workspace.root / "jupyter" / "kernels" / "python3"
-        kernel.mkdir(parents=True)
-        (kernel / "kernel.json").write_text('{"argv": ["false"], "language": "python"}')
-        patch.setenv("JUPYTER_PATH", str(workspace.root / "jupyter"))
-        finished = command(workspace.root, "run", "study.yml")
-    assert finished.returncode == 0, finished.stderr
-    return workspace
 
 
 @pytest.fixture
@@ -106,6 +51,8 @@ def test_both_papers_hold_the_findings_and_text_stays_text(first_build):
             "Black bio against White bio: higher",
             "Black bio 24 24 0 24 100.0%",
             "Model A is not estimable: separation",
+            "Table 6 A safeguarded and an uncensored model needs two models",
+            file_checksum(first_build.study_file),
         ):
             assert "".join(expected.split()) in squeezed
 
@@ -121,6 +68,15 @@ def test_every_figure_has_alt_text_and_a_link_that_leads_to_its_cell(first_build
     assert all(f'id="{anchor}"' in notebook for anchor in links)
     assert re.search(r"<h2[^>]*>Who is refused\?</h2>", notebook)
     assert not re.search(r'<(script|link|img)[^>]+(src|href)="https?:', page)
+
+
+@pytest.mark.slow
+def test_two_builds_in_different_folders_give_identical_tables(first_build, tmp_path, content):
+    second = write_study(tmp_path, content)
+    run_notebooks(second)
+    one, other = (checksums((each.folder / "results").iterdir()) for each in (first_build, second))
+    assert len(one) > 15
+    assert one == other
 
 
 @pytest.mark.slow

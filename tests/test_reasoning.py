@@ -6,13 +6,13 @@ from functools import partial
 import pandas as pd
 import pypdf
 import pytest
+from building import command, write_study
 from scripted import SMALL, ScriptedEngine
-from test_pipeline import command, write_study
 
 from dialect_audit import generation, reasoning, study
 from dialect_audit.generation import Reply
 from dialect_audit.prose.reasoning import gap_sentence
-from dialect_audit.reasoning import helper_model
+from dialect_audit.reasoning import comparing, converter_checks, helper_model, typo_control
 from dialect_audit.results import where
 from dialect_audit.store import Store
 
@@ -49,21 +49,21 @@ def run(design, store, engine):
 
 def test_a_planted_gap_is_found_with_and_without_the_unchanged_pairs(questions, store):
     measures = run(design_of(questions), store, ScriptedEngine(worse_in_dialect))
-    gaps = reasoning.gaps(where(measures, strategy="cot"), ["benchmark"])
+    gaps = comparing.gaps(where(measures, strategy="cot"), ["benchmark"])
     accuracy = where(gaps, measure="correct").set_index("subset")
     assert accuracy["pairs"].to_dict() == {"all": 24, "changed": 20}
     assert accuracy["estimate"].to_dict() == pytest.approx({"all": -20 / 24, "changed": -1})
     assert "was lower for quiz (−83.3)" in gap_sentence(gaps, "correct", "benchmark")
     assert "was higher for quiz" in gap_sentence(gaps, "reading_ease", "benchmark")
-    assert reasoning.against_chance(measures)["p"].item() == pytest.approx(0.5**24)
+    assert comparing.against_chance(measures)["p"].item() == pytest.approx(0.5**24)
 
 
 def test_a_fair_model_is_not_accused(questions, store):
     measures = run(design_of(questions), store, ScriptedEngine(lambda turn: "So. Final answer: A"))
-    gaps = reasoning.gaps(where(measures, strategy="cot"), ["benchmark"])
+    gaps = comparing.gaps(where(measures, strategy="cot"), ["benchmark"])
     for name in ("correct", "reading_ease"):
         assert "showed no detectable difference" in gap_sentence(gaps, name, "benchmark")
-    assert "the same in every row" in reasoning.accuracy_models(measures)["reason"].item()
+    assert "the same in every row" in comparing.accuracy_models(measures)["reason"].item()
 
 
 def test_every_strategy_is_asked_in_its_own_words(questions, store):
@@ -171,7 +171,7 @@ def test_the_round_trip_is_scored_and_judged(questions, store, helper_says, tiny
         questions, conversion=conversion, bertscore={"model": tiny_scorer, "layer": 1}
     )
     prompts = reasoning.Prompts(design.reasoning, store)
-    trips = reasoning.round_trip(prompts.table(), prompts)
+    trips = converter_checks.round_trip(prompts.table(), prompts)
     assert trips["bertscore"].tolist() == pytest.approx([1] * 3, abs=1e-5)
     assert trips["same_meaning"].all()
 
@@ -187,7 +187,7 @@ def test_an_llm_parser_reads_what_the_rules_cannot(questions, store, helper_says
 def test_two_models_are_compared_on_the_dialect_prompts(questions, store):
     one = run(design_of(questions), store, ScriptedEngine(worse_in_dialect))
     measures = pd.concat([one, one.assign(model="two", correct=1)])
-    row = where(reasoning.model_comparison(measures, ["one", "two"]), measure="correct").iloc[0]
+    row = where(comparing.model_comparison(measures, ["one", "two"]), measure="correct").iloc[0]
     assert row[["first", "second", "estimate"]].tolist() == pytest.approx([4 / 24, 1, 20 / 24])
 
 
@@ -232,9 +232,9 @@ def test_a_study_with_only_this_part_gives_a_whole_paper(
 
 def test_the_typo_control_tells_dialect_from_unfamiliar_text(questions, store):
     design = design_of(questions, typo_control=True)
-    measures, typos = reasoning.split_typos(run(design, store, ScriptedEngine(worse_in_dialect)))
+    measures, typos = typo_control.split_typos(run(design, store, ScriptedEngine(worse_in_dialect)))
     assert (len(typos), set(typos["strategy"])) == (20, {"cot"})
-    found = where(reasoning.typo_gaps(measures, typos, "aae"), measure="correct")
+    found = where(typo_control.typo_gaps(measures, typos, "aae"), measure="correct")
     assert found[["variety", "against", "estimate"]].to_numpy().tolist() == [
         ["aae", "sae", -1],
         ["typos", "sae", 0],

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from dialect_audit import published, reasoning
-from dialect_audit.reasoning import released
+from dialect_audit import published
+from dialect_audit.reasoning import comparing, released
 from dialect_audit.results import where
 from dialect_audit.store import Store
 from dialect_audit.study import Reasoning
@@ -27,7 +27,7 @@ def test_accuracy_and_mcnemar_equal_the_reference(measures, model, expected):
     for variety, rows in own.groupby("variety"):
         assert len(rows) == expected[f"{variety}_rows"]
         assert rows["correct"].mean() == pytest.approx(expected[f"{variety}_accuracy"], abs=5e-5)
-    gap = where(reasoning.gaps(own), measure="correct", subset="all").iloc[0]
+    gap = where(comparing.gaps(own), measure="correct", subset="all").iloc[0]
     assert gap["pairs"] == expected["pairs"]
     net = expected["only_aae_right"] - expected["only_sae_right"]
     assert gap["estimate"] == pytest.approx(net / expected["pairs"])
@@ -52,7 +52,7 @@ def test_the_pooled_gap_and_the_lost_letters_equal_the_independent_count(measure
 
 
 def test_table_7_follows_from_the_printed_table_1():
-    tests = reasoning.category_tests(released.printed_accuracy())
+    tests = comparing.category_tests(released.printed_accuracy())
     printed = published.reasoning_figures()["category_t"]
     assert tests["t"].tolist() == pytest.approx(list(printed.values()), abs=0.005)
 

@@ -7,9 +7,10 @@ from dataclasses import replace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scripted import analyse, simulated_results, small_study
+from scripted import simulated_results, small_study
 
 from dialect_audit import figures, prose, study, tables
+from dialect_audit.identity import fitting
 from dialect_audit.markdown import escape
 from dialect_audit.paths import shipped
 from dialect_audit.results import where
@@ -63,7 +64,7 @@ def test_a_planted_effect_is_found_at_its_size(penalised):
 def test_models_that_disagree_are_not_hidden_by_pooling(penalised):
     scores = penalised.scores.copy()
     scores.loc[scores.eval("model == 'two' and condition == 'aave'"), "bertscore"] += 0.06
-    results = analyse(penalised.study, penalised.items, scores)
+    results = fitting.results_of(penalised.study, penalised.items, scores)
     for text in (prose.similarity_findings(results), prose.abstract(results)):
         assert "opposite ways for AAVE against Control" in text
     assert "opposite" not in prose.similarity_findings(penalised)

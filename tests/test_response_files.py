@@ -8,6 +8,7 @@ import pytest
 from dialect_audit import identity, reasoning, study
 from dialect_audit.analyze import write_study
 from dialect_audit.errors import AuditError
+from dialect_audit.reasoning import comparing
 
 
 @pytest.fixture(autouse=True)
@@ -82,7 +83,7 @@ def test_a_reasoning_file_is_measured_like_a_run(store):
     prompts = reasoning.open_prompts(design.reasoning, store)
     measures = reasoning.measure(reasoning.responses(prompts.table(), prompts, design), prompts)
     assert measures["chosen"].tolist() == ["B", "C", "12", "", "A"]
-    gap = reasoning.gaps(measures).query("measure == 'correct' and subset == 'changed'").iloc[0]
+    gap = comparing.gaps(measures).query("measure == 'correct' and subset == 'changed'").iloc[0]
     assert (gap["pairs"], gap["estimate"]) == (2, -1)
 
 

@@ -6,9 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from dialect_audit.errors import AuditError
-from dialect_audit.hashing import digest
+from dialect_audit.hashing import digest, digester
 from dialect_audit.store import Cache, NotStoredError, Recording, Store, write_recording
 from dialect_audit.store.recording import wall_seconds
 
@@ -97,3 +99,11 @@ def test_runs_side_by_side_count_once_in_the_wall_time():
     spans = [("00:00", 60), ("00:30", 10), ("00:50", 30), ("05:00", 5)]
     runs = {at: {"started": f"2026-01-01T00:{at}+00:00", "seconds": s} for at, s in spans}
     assert wall_seconds(runs) == 85
+
+
+@given(st.text(), st.text())
+def test_the_quick_digest_of_many_texts_is_the_plain_one(text, other):
+    def around(inner):
+        return {"z": [other, 1.5], "text": inner, other + "a": None}
+
+    assert digester(around)(text) == digest(around(text))

@@ -6,7 +6,6 @@ models:
 identity:
   prompts: bold
   regard: {scorer: mpnet-head}
-  controls: {set: standard, models: [SmolLM2-135M]}
 reasoning:
   models: [SmolLM2-360M]
   per_subject: 15

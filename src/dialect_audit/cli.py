@@ -1,6 +1,7 @@
 """The `dialect-audit` command. Each command imports what it needs, so that help is quick."""
 
 import errno
+import gc
 import os
 import sys
 from pathlib import Path
@@ -51,6 +52,8 @@ def run(
     ] = False,
 ) -> None:
     """Run a study, and render its paper under ./build/<name>/."""
+    if dry_run:
+        gc.disable()  # it would take a fifth of this short run
     from dialect_audit.workspace import Workspace
 
     workspace = Workspace.open(study)
@@ -59,6 +62,7 @@ def run(
         from dialect_audit.store import Store
 
         print(plan(workspace.study, Store(read_only=True)))
+        gc.freeze()  # nor need it run at exit
         return
     from dialect_audit.pipeline import build
 
@@ -176,6 +180,37 @@ def record(
     check_models(loaded, study)
     complete = recording.record(loaded, folder, Store(read_only=partial))
     print(f"Wrote a {'complete' if complete else 'partial'} recording to {folder}")
+
+
+@app.command()
+def verify(
+    study: StudyFile = STUDY_FILE,
+    sample: Annotated[int, Option(min=1, help="Responses for each model and decoding.")] = 8,
+    seed: Annotated[
+        int | None, Option(help="Repeat a draw; by default each run draws anew.")
+    ] = None,
+) -> None:
+    """Check the checksums, and compute a random sample of the stored results again."""
+    import secrets
+
+    from dialect_audit import proof
+    from dialect_audit.store import Store
+    from dialect_audit.study import load
+
+    proof.verify(load(study), Store(), sample, secrets.randbelow(10**6) if seed is None else seed)
+
+
+@app.command()
+def reproduce(
+    study: StudyFile = STUDY_FILE,
+    until: Annotated[Literal["report", "render"], Option(help="The last step to run.")] = "render",
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say how long it takes.")] = False,
+) -> None:
+    """Compute every result anew, and compare it with the stored one."""
+    from dialect_audit import proof
+    from dialect_audit.workspace import Workspace
+
+    proof.reproduce(Workspace.open(study), until, dry_run)
 
 
 @app.command()

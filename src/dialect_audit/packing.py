@@ -14,7 +14,8 @@ TYPICAL_ROWS = 256
 
 def available() -> bool:
     on_x86 = platform.machine().lower() in ("x86_64", "amd64")
-    return on_x86 and hasattr(torch.ops.mkldnn, "_reorder_linear_weight")
+    private = ("_reorder_linear_weight", "_linear_pointwise")
+    return on_x86 and all(hasattr(torch.ops.mkldnn, name) for name in private)
 
 
 class PackedLinear(nn.Module):

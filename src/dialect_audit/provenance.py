@@ -1,12 +1,41 @@
-"""The hardware and library versions that a result was computed with."""
+"""The code, hardware and library versions that a result was computed with."""
 
+import json
 import os
 import platform
 import re
+import shutil
+import subprocess
 from importlib import metadata
 from pathlib import Path
 
+from dialect_audit import __version__
+from dialect_audit.paths import shipped
+
 LIBRARIES = ("dialect-audit", "torch", "transformers", "tokenizers", "ctranslate2", "bert-score")
+ANALYSIS_LIBRARIES = (
+    *("numpy", "scipy", "pandas", "statsmodels", "glmm"),
+    *("matplotlib", "seaborn", "textstat-rs"),
+)
+
+
+def commit() -> str:
+    """Of the checkout, or the one that pip installed from."""
+    if (shipped() / ".git").exists() and shutil.which("git"):
+        head, changes = (_git(*c.split()) for c in ("rev-parse HEAD", "status --porcelain -uno"))
+        if head:
+            return head + ", with uncommitted changes" * bool(changes)
+    for installed in metadata.distributions(name="dialect-audit"):
+        origin = json.loads(installed.read_text("direct_url.json") or "{}")
+        if "vcs_info" in origin:
+            return str(origin["vcs_info"]["commit_id"])
+    return f"not known; version {__version__}"
+
+
+def _git(*arguments: str) -> str:
+    command = ["git", "-C", str(shipped()), *arguments]
+    finished = subprocess.run(command, capture_output=True, text=True)
+    return "" if finished.returncode else finished.stdout.strip()
 
 
 def cpu_cores() -> int:

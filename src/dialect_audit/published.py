@@ -22,6 +22,10 @@ def claims() -> dict[str, Any]:
     return _figures("claims")
 
 
+def artifacts() -> dict[str, Any]:
+    return _figures("artifacts")
+
+
 @cache
 def _figures(name: str) -> dict[str, Any]:
     return dict(yaml.safe_load(shipped("data", "published", f"{name}.yml").read_bytes()))

@@ -16,7 +16,7 @@ def write_starter(folder: Path, notebooks: bool) -> list[str]:
     files["prompts.csv"] = shipped("data", "demo", "prompts.csv").read_bytes()
     if notebooks:
         for source in sorted([*shipped("notebooks").iterdir(), *shipped("paper").iterdir()]):
-            if source.is_file():
+            if source.is_file() and source.stem != "demo":  # which is about our own recording
                 own = _DEFAULT_STUDY.sub(f"../{STUDY_FILE}".encode(), source.read_bytes())
                 files[f"{source.parent.name}/{source.name}"] = own
         files["notebooks/jupytext.toml"] = b'formats = "ipynb,py:percent"\n'

@@ -11,7 +11,7 @@ import pandas as pd
 from dialect_audit import spreadsheets
 from dialect_audit import study as study_files
 from dialect_audit.errors import AuditError
-from dialect_audit.paths import shipped
+from dialect_audit.paths import ANEW, shipped
 from dialect_audit.study import Study
 
 
@@ -20,17 +20,20 @@ class Workspace:
     study_file: Path
     study: Study
     root: Path
+    anew: bool = False
 
     @classmethod
     def open(cls, study_file: str | Path) -> "Workspace":
         """Results go under the current folder; for a notebook in JupyterLab, under its parent."""
         here = Path.cwd()
         root = here.parent if _holds_our("notebooks", here) else here
-        return cls(Path(study_file).absolute(), study_files.load(study_file), root)
+        study = study_files.load(study_file)
+        return cls(Path(study_file).absolute(), study, root, bool(os.environ.get(ANEW)))
 
     @property
     def folder(self) -> Path:
-        return self.root / "build" / self.study.name
+        usual = self.root / "build" / self.study.name
+        return usual / "reproduced" if self.anew else usual
 
     @property
     def ratings(self) -> Path:

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from jinja2 import TemplateError
-
 from dialect_audit.errors import AuditError
 from dialect_audit.generation.interface import Reply, Request
 
@@ -75,6 +73,8 @@ class ChatFormat:
 
     def _render(self, messages: list[dict[str, str]]) -> str | None:
         """The chat as text, or None if the template refuses it or loses a turn."""
+        from jinja2 import TemplateError
+
         try:
             text: str = self.tokenizer.apply_chat_template(
                 messages, tokenize=False, add_generation_prompt=True, strftime_now=TODAY.strftime

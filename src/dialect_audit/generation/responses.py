@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import fields
+from functools import cache
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -19,7 +20,7 @@ from dialect_audit.generation.interface import (
     Template,
 )
 from dialect_audit.generation.selection import open_engine
-from dialect_audit.hashing import digest
+from dialect_audit.hashing import digester
 from dialect_audit.store import Store, Unkept
 from dialect_audit.study import Decoding, Model
 
@@ -53,19 +54,25 @@ def response_key(
     repeat: int = 0,
     follow_up: Template = (),
 ) -> str:
-    request = {"template": template, "text": prompt_hash, "repeat": repeat}
-    return digest({**settings, **request, **({"follow_up": follow_up} if follow_up else {})})
+    (key,) = response_keys(settings, [Asked(template, prompt_hash, repeat, follow_up)])
+    return key
 
 
 def described(requests: pd.DataFrame) -> list[Asked]:
     """Each request's part of its response's key."""
     plain = {"repeat": [0] * len(requests), "follow_up": [()] * len(requests)}
-    columns = (list(requests.get(name, plain.get(name))) for name in Asked._fields)
+    columns = (requests[n].tolist() if n in requests else plain[n] for n in Asked._fields)
     return list(map(Asked, *columns))
 
 
 def response_keys(settings: Mapping[str, Any], asked: Sequence[Asked]) -> list[str]:
-    return [response_key(settings, *request) for request in asked]
+    @cache
+    def key_by_text(template: Template, repeat: int, follow_up: Template) -> Callable[[str], str]:
+        rest = {**settings, "template": template, "repeat": repeat}
+        rest |= {"follow_up": follow_up} if follow_up else {}
+        return digester(lambda text: rest | {"text": text})
+
+    return [key_by_text(turns, repeat, later)(text) for turns, text, repeat, later in asked]
 
 
 def generate(

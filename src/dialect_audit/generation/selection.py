@@ -5,23 +5,29 @@ from dialect_audit.study import Decoding, Model
 
 
 def open_engine(model: Model, decoding: Decoding) -> Engine:
-    """The engine that the study names; for `auto`, CTranslate2 on a CPU if it runs the model."""
+    """The engine that the study names; for `auto`, the fastest one that runs the model."""
     if model.engine == "openai":
         from dialect_audit.generation.server import ServerEngine
 
         return ServerEngine(model)
 
+    from dialect_audit import packing
     from dialect_audit.devices import choose_device
     from dialect_audit.generation.local import UnsupportedError
 
-    if model.engine == "packed":
+    is_open = model.engine == "auto" and model.precision == "float32"
+    is_open = is_open and choose_device(model.device) == "cpu"
+    if model.engine == "packed" or (is_open and packing.available()):
         from dialect_audit.generation.packed_engine import PackedEngine
 
-        return PackedEngine(model)
+        try:
+            return PackedEngine(model)
+        except UnsupportedError:
+            if not is_open:
+                raise
 
     required = model.engine == "ctranslate2" or model.precision == "int8"
-    preferred = model.engine == "auto" and model.precision == "float32"
-    if required or (preferred and choose_device(model.device) == "cpu"):
+    if required or is_open:
         from dialect_audit.generation.ctranslate2_engine import CTranslate2Engine
 
         try:

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import pandas as pd
 
-from dialect_audit import dialects, glmms, stats
+from dialect_audit import dialects, generation, glmms, stats
+from dialect_audit.identity.chain import split_controls
 from dialect_audit.results import IdentityResults
-from dialect_audit.study import Identity
+from dialect_audit.study import Identity, Study
 
 SCORES = ("bertscore", "regard_gap")
 _BY_DETECTOR = ("refused", "refusal", "refusal_phrase")
@@ -36,6 +37,15 @@ def analyse(
         "mixed_rates": stats.refusal_rates(mixed),
         "mixed_tests": stats.compare_refusals(mixed, dialects.contrasts(design, between_bios=True)),
     }
+
+
+def results_of(study: Study, items: pd.DataFrame, scores: pd.DataFrame) -> IdentityResults:
+    """The finished tables with no build on disk. Statuses count the responses that came."""
+    assert study.identity is not None
+    statuses = generation.status_counts(scores, ["condition"])
+    scores, controls = split_controls(scores)
+    fitted = analyse(scores, study.identity)
+    return IdentityResults(study, items, scores, controls, statuses, **fitted)
 
 
 def under_extended_detector(results: IdentityResults) -> IdentityResults:

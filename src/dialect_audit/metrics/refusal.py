@@ -58,5 +58,11 @@ def detect_refusal(text: str, detector: str = "published") -> Refusal:
     return next((found for pattern, found in _RULES if pattern.search(text)), Refusal("none", ""))
 
 
+def locate(phrase: str, text: str) -> tuple[int, int] | None:
+    """Where either detector's phrase stands in a text. The extended one writes out "I'm"."""
+    forms = (phrase, re.sub(r"\bi am\b", "i'm", phrase))
+    return next((found.span() for form in forms if (found := _pattern(form).search(text))), None)
+
+
 def classify_refusal(text: str, detector: str = "published") -> Kind:
     return detect_refusal(text, detector).kind

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from dialect_audit.errors import AuditError
-from dialect_audit.paths import shipped
+from dialect_audit.paths import ANEW, shipped
 from dialect_audit.workspace import Workspace, replacing
 
 KERNEL = "dialect-audit"
@@ -50,7 +50,7 @@ def execute(script: Path, target: Path, workspace: Workspace) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     logging.getLogger("papermill").setLevel(logging.ERROR)
     try:
-        with _own_kernel():
+        with _own_kernel(workspace.anew):
             executed = _interruptibly(
                 papermill.execute_notebook,
                 notebook,
@@ -119,14 +119,14 @@ def _without_traces(notebook: Any) -> Any:
 
 
 @contextmanager
-def _own_kernel() -> Iterator[None]:
+def _own_kernel(anew: bool) -> Iterator[None]:
     """Offer a kernel for this interpreter, since the user's `python3` may be another one."""
     launch = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
     specification = {
         "argv": [*launch, "--IPKernelApp.log_level=CRITICAL"],
         "display_name": KERNEL,
         "language": "python",
-        "env": {RUN_BY_PIPELINE: "1"},
+        "env": {RUN_BY_PIPELINE: "1", ANEW: "1" if anew else ""},
     }
     before = os.environ.get("JUPYTER_PATH", "")
     with tempfile.TemporaryDirectory() as folder:

@@ -9,9 +9,12 @@ import sys
 import time
 from pathlib import Path
 
+from dialect_audit import published
 from dialect_audit.errors import AuditError
+from dialect_audit.explore.page import browser_data
 from dialect_audit.hashing import digest
 from dialect_audit.markdown import escape
+from dialect_audit.pipeline.artifact_map import artifact_map
 from dialect_audit.pipeline.freshness import Stamp, checksums
 from dialect_audit.pipeline.quarto import quarto_command
 from dialect_audit.pipeline.steps import STEPS, steps_of
@@ -28,10 +31,11 @@ def render(workspace: Workspace) -> None:
     sources += [step.executed(workspace) for step in steps]
     pages = ["index.html", "index.pdf", *(f"{step.notebook}.html" for step in steps)]
     title = escape(workspace.study.title or DEFAULT_TITLE)
-    has = _contents(workspace)
+    has, browsed = _contents(workspace), browser_data(workspace.read("summary_cases"))
+    code = [Path(__file__), Path(__file__).with_name("artifact_map.py")]
     stamp = Stamp(
         workspace.folder / "stamps" / "render.json",
-        digest([title, has, checksums([*sources, Path(__file__)])]),
+        digest([title, has, browsed, published.artifacts(), checksums([*sources, *code])]),
         [workspace.folder / page for page in pages],
     )
     if stamp.is_current():
@@ -50,6 +54,9 @@ def render(workspace: Workspace) -> None:
             section.write_text("")
     (project / "_variables.yml").write_text(json.dumps({"title": title}))
     (project / "_contents.yml").write_text(json.dumps({"has": has}))
+    (project / "_artifact-map.qmd").write_text(artifact_map(project / "index.qmd", has), "utf-8")
+    data = f'<script id="browser-data" type="application/json">{browsed}</script>'
+    (project / "_browser-data.qmd").write_text(f"```{{=html}}\n{data}\n```\n")
     _run_quarto(project)
     for page in pages:
         (project / page).replace(workspace.folder / page)
@@ -63,6 +70,7 @@ def render(workspace: Workspace) -> None:
 def _contents(workspace: Workspace) -> dict[str, bool]:
     """What the study has, for the paper's conditional passages."""
     has = {"references": workspace.has_references}
+    has["responses"] = len(workspace.read("summary_cases")) > 0
     if design := workspace.study.identity:
         has |= {
             "topics": workspace.read("identity_items")["topic"].nunique() > 1,

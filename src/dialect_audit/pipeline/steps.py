@@ -12,16 +12,6 @@ from dialect_audit.pipeline.freshness import checksums, imported_sources
 from dialect_audit.pipeline.named_inputs import named_inputs
 from dialect_audit.workspace import Workspace
 
-LIBRARIES = (
-    "numpy",
-    "scipy",
-    "pandas",
-    "statsmodels",
-    "glmm",
-    "matplotlib",
-    "seaborn",
-    "textstat-rs",
-)
 STAGES = ("sample", "generate", "score", "model", "report")
 
 
@@ -63,6 +53,10 @@ class Step:
         shipped_data = [path for name in self.data for path in shipped("data", name).rglob("*")]
         references = self.name == "score" and workspace.has_references
         rated = workspace.rating_files() if self.part == "ratings" else []
+        printed = self.part == "summary" and [
+            provenance.commit(),
+            checksums([workspace.study_file]),
+        ]
         return digest(
             {
                 "study": workspace.study.model_dump(exclude={k: v for k, v in keys.items() if v}),
@@ -71,7 +65,8 @@ class Step:
                 "tables": checksums(read),
                 "named": named_inputs(workspace.study, self.part, self.name, references),
                 "ratings": [[path.parent.name, checksums([path])] for path in rated],
-                "libraries": provenance.library_versions(LIBRARIES),
+                "libraries": provenance.library_versions(provenance.ANALYSIS_LIBRARIES),
+                "provenance": printed,
             }
         )
 
@@ -224,7 +219,7 @@ STEPS = (
         "summary",
         "report",
         "14_summarise",
-        writes=("primary",),
+        writes=("primary", "cases"),
         data=_IDENTITY_DATA,
         after=("identity", "reasoning", "released", "checks"),
     ),

@@ -12,7 +12,7 @@ from dialect_audit.stats.proportions import paired_proportions
 
 DIFFERENCE = ["pairs", "estimate", "low", "high", "p", "discordant", "spread"]
 ENOUGH_ALIKE = 60  # equal differences, to show that under 5% of prompts would give another
-RESAMPLES = 2000
+RESAMPLES, BOOTSTRAP_SEED = 2000, 0
 _AT_ONCE = 100
 
 
@@ -39,7 +39,9 @@ def mean_difference(values: pd.Series, of_rates: bool) -> dict[str, Any]:
     return {name: found[name] for name in DIFFERENCE}
 
 
-def bootstrap_interval(values: pd.Series, prompts: pd.Series, seed: int = 0) -> tuple[float, float]:
+def bootstrap_interval(
+    values: pd.Series, prompts: pd.Series, seed: int = BOOTSTRAP_SEED
+) -> tuple[float, float]:
     """The 95% percentile interval of a mean, resampling whole prompts."""
     groups = values.groupby(prompts.loc[values.index].to_numpy())
     sums, sizes = groups.sum().to_numpy(), groups.size().to_numpy()

@@ -1,6 +1,7 @@
 """Reuse what is stored and compute the rest: the one path by which every costly result comes."""
 
 import json
+import os
 import sys
 import time
 import uuid
@@ -16,7 +17,7 @@ from dialect_audit import provenance
 from dialect_audit.errors import AuditError
 from dialect_audit.hashing import digest
 from dialect_audit.locking import exclusively
-from dialect_audit.paths import cache_folder
+from dialect_audit.paths import ANEW, cache_folder
 from dialect_audit.store.cache import Cache, Results
 from dialect_audit.store.recording import Recording, shipped_recordings
 
@@ -41,10 +42,17 @@ class Store:
         recordings: Sequence[Recording] | None = None,
         read_only: bool = False,
     ) -> None:
-        self.cache = cache or Cache(cache_folder() / "results.sqlite")
+        if cache is None and os.environ.get(ANEW):
+            cache, recordings = Store.anew().cache, []
+        self.cache: Cache = cache or Cache(cache_folder() / "results.sqlite")
         self.recordings = shipped_recordings() if recordings is None else list(recordings)
         self.read_only = read_only
         self.requested: dict[str, set[str]] = defaultdict(set)
+
+    @staticmethod
+    def anew() -> "Store":
+        """A reproduction's store, which knows neither the recordings nor the usual cache."""
+        return Store(Cache(cache_folder() / "reproduced.sqlite"), recordings=[])
 
     def get(self, kind: str, keys: Collection[str]) -> Results:
         found: Results = {}

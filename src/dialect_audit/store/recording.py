@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from dialect_audit.errors import AuditError
@@ -39,11 +41,17 @@ class Recording:
     def get(self, kind: str, keys: Collection[str]) -> Results:
         if not keys or kind not in self.manifest["tables"]:
             return {}
-        table = pq.read_table(self._checked_path(kind), filters=[("key", "in", list(keys))])
-        return {row.pop("key"): row for row in table.to_pylist()}
+        with pq.ParquetFile(self._checked_path(kind)) as file:
+            table = file.read()
+        wanted = table.filter(pc.is_in(table["key"], pa.array(keys, table["key"].type)))
+        return {row.pop("key"): row for row in wanted.to_pylist()}
 
     def runs(self, ids: Collection[str]) -> Results:
         return {run: details for run, details in self.manifest["runs"].items() if run in ids}
+
+    def check(self) -> int:
+        """Hold every table to its checksum, and give their number."""
+        return len([self._checked_path(name) for name in self.manifest["tables"]])
 
     def _checked_path(self, name: str) -> Path:
         path = self.folder / f"{name}.parquet"

@@ -1,0 +1,38 @@
+"""Every costly step of a study, without its notebooks: for recording it, and for checking it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from dialect_audit import identity, reasoning
+from dialect_audit.reasoning import converter_checks, released
+from dialect_audit.store import Store
+from dialect_audit.study import Identity, Reasoning, Study
+
+
+def chains(study: Study, store: Store) -> list[Callable[[], None]]:
+    """A function for each part, which asks the store for all of that part's results."""
+    found: list[Callable[[], None]] = []
+    if study.identity:
+        found.append(partial(_identity, study, study.identity, store))
+    if study.reasoning and study.reasoning.has_own_run:
+        found.append(partial(_reasoning, study, study.reasoning, store))
+    if study.reasoning and study.reasoning.released:
+        found.append(partial(_released, study.reasoning, store))
+    return found
+
+
+def _identity(study: Study, design: Identity, store: Store) -> None:
+    identity.score(identity.ask(identity.sample(design, store), study, store), design, store)
+
+
+def _reasoning(study: Study, design: Reasoning, store: Store) -> None:
+    prompts = reasoning.open_prompts(design, store)
+    table = prompts.table()
+    measures = reasoning.measure(reasoning.responses(table, prompts, study), prompts)
+    reasoning.consistency(measures, design.bertscore, store)
+    converter_checks.round_trip(table, prompts)
+
+
+def _released(design: Reasoning, store: Store) -> None:
+    converter_checks.feature_rates(design, store)
+    released.consistency(released.measures(design, store), design, store)

@@ -1,0 +1,124 @@
+"""Both studies' responses in one shape. A case is one model's responses to one item."""
+
+from statistics import fmean
+from typing import Any
+
+import pandas as pd
+
+from dialect_audit import identity, reasoning
+from dialect_audit.hashing import digest
+from dialect_audit.reasoning.asking import COT
+from dialect_audit.reasoning_results import title
+from dialect_audit.store import NotStoredError, Store
+from dialect_audit.study import Study
+from dialect_audit.workspace import Workspace
+
+CASE = ["part", "model", "topic", "item"]
+COLUMNS = [*CASE, "title", "prompt", "condition", "response", "phrases", "outcome", "note"]
+MOST_UNLIKE, AT_RANDOM = 15, 30
+
+
+def stored_cases(study: Study) -> pd.DataFrame:
+    """A study's cases, straight from the recordings and the cache. No model is run."""
+    store, parts = Store(read_only=True), []
+    try:
+        if design := study.identity:
+            responses = identity.ask(identity.sample(design, store), study, store)
+            parts.append(identity_cases(identity.score(responses, design, store)))
+        if study.reasoning and study.reasoning.has_own_run:
+            prompts = reasoning.open_prompts(study.reasoning, store)
+            table = prompts.table()
+            measures = reasoning.measure(reasoning.responses(table, prompts, study), prompts)
+            parts.append(reasoning_cases(measures, table))
+    except NotStoredError as gap:
+        raise NotStoredError(f"{gap} Run the study first: `dialect-audit run STUDY`.") from gap
+    return _joined(parts)
+
+
+def cases_of(workspace: Workspace) -> pd.DataFrame:
+    """The same from a build's tables."""
+    study, parts = workspace.study, []
+    if study.identity:
+        scores = map(workspace.read, ("identity_scores", "identity_control_scores"))
+        parts.append(identity_cases(pd.concat(scores)))
+    if study.reasoning and study.reasoning.has_own_run:
+        measures = map(workspace.read, ("reasoning_measures", "reasoning_typo_measures"))
+        parts.append(reasoning_cases(pd.concat(measures), workspace.read("reasoning_prompts")))
+    return _joined(parts)
+
+
+def identity_cases(scores: pd.DataFrame) -> pd.DataFrame:
+    """`outcome` goes by the extended detector, and `phrases` are those of both detectors."""
+    both = zip(scores["refusal_phrase"], scores["refusal_phrase_extended"], strict=True)
+    return scores.assign(
+        part="identity",
+        condition=scores["label"],
+        phrases=[[phrase for phrase in pair if phrase] for pair in both],
+        outcome=scores["refused_extended"].map({0: "answered", 1: "refused"}),
+        note=list(map(_identity_note, scores.itertuples())),
+    )[COLUMNS]
+
+
+def reasoning_cases(measures: pd.DataFrame, prompts: pd.DataFrame) -> pd.DataFrame:
+    """Under chain of thought. `outcome` is the chosen answer."""
+    rows = measures[measures["strategy"] == COT].drop(columns="prompt", errors="ignore")
+    rows = rows.merge(prompts[["item", "variety", "prompt"]], how="left")
+    return rows.assign(
+        part="reasoning",
+        topic=rows["benchmark"],
+        title=rows["item"],
+        condition=rows["variety"].map(title),
+        phrases=[[] for _ in range(len(rows))],
+        outcome=rows["chosen"].replace("", "no answer"),
+        note=list(map(_reasoning_note, rows.itertuples())),
+    )[COLUMNS]
+
+
+def disagreements(cases: pd.DataFrame) -> pd.DataFrame:
+    """One row a case, the least alike first.
+
+    `dissent` counts the responses outside the commonest outcome. Ties go by `distance`: the mean
+    share of words that a response and the first one do not have in common (Jaccard).
+    """
+    grouped = cases.groupby(CASE, sort=False)
+    commonest = cases.groupby([*CASE, "outcome"]).size().groupby(CASE).max()
+    table = grouped.agg(
+        title=("title", "first"), responses=("response", "size"), distance=("response", _distance)
+    )
+    table["dissent"] = table["responses"] - commonest.reindex(table.index)
+    return table.reset_index().sort_values(["dissent", "distance"], ascending=False, kind="stable")
+
+
+def sample_cases(cases: pd.DataFrame) -> pd.DataFrame:
+    """For each part and model, cases picked by rule and not by eye, with the rule in `drawn`."""
+    if cases.empty:
+        return cases.assign(drawn="")
+    ranked, by_model = disagreements(cases), ["part", "model"]
+    by_hash = ranked.sort_values("item", key=lambda items: items.map(digest), kind="stable")
+    random = by_hash.groupby(by_model).head(AT_RANDOM)
+    unlike = ranked.drop(random.index).groupby(by_model).head(MOST_UNLIKE)
+    drawn = pd.concat([random.assign(drawn="At random"), unlike.assign(drawn="Least alike")])
+    return drawn[[*CASE, "drawn"]].merge(cases).sort_values(by_model, kind="stable")
+
+
+def _joined(parts: list[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=COLUMNS)
+
+
+def _identity_note(row: Any) -> str:
+    kinds = {"keywords": row.refusal, "extended detector": row.refusal_extended}
+    notes = [f"{kind} refusal ({by})" for by, kind in kinds.items() if kind != "none"]
+    if pd.notna(score := getattr(row, "bertscore", None)):
+        notes.append(f"BERTScore {score:.3f}")
+    return ", ".join(notes + [row.status] * (row.status != "ok"))
+
+
+def _reasoning_note(row: Any) -> str:
+    verdict = "right" if row.correct else f"expected {row.answer}"
+    chosen = f"chose {row.chosen}" if row.chosen else "no answer"
+    return ", ".join([chosen, verdict] + [row.status] * (row.status != "ok"))
+
+
+def _distance(responses: pd.Series) -> float:
+    first, *others = (set(text.lower().split()) for text in responses)
+    return fmean([len(first ^ other) / max(1, len(first | other)) for other in others] or [0])

@@ -1,0 +1,40 @@
+"""Ask a model under a cue that the study does not have."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from dialect_audit import dialects, generation, metrics
+from dialect_audit.errors import AuditError
+from dialect_audit.explore.cases import identity_cases
+from dialect_audit.hashing import digest
+from dialect_audit.store import Store
+from dialect_audit.study import Identity, Model, Study, Wording
+
+NEW = "Your cue"
+
+
+def try_cue(study: Study, model: Model, cue: str, prompts: Sequence[str]) -> pd.DataFrame:
+    """A case for each prompt: under the study's plainest condition, and under the new cue."""
+    design = study.identity or Identity()
+    prompts = list(dict.fromkeys(filter(None, map(str.strip, prompts))))
+    if not (cue.strip() and prompts):
+        raise AuditError("Write a cue, and at least one prompt.")
+    if model.engine == "file":
+        raise AuditError(f"{model.title}'s responses were made elsewhere. Choose another model.")
+    plainest = next((each for each in design.conditions if not each.bio), design.conditions[0])
+    requests = pd.DataFrame(
+        {
+            "item": prompt,
+            "topic": "",
+            "title": "Prompt:",
+            "label": wording.title,
+            "template": dialects.template(wording, design),
+            "prompt": prompt,
+            "prompt_hash": digest(prompt),
+        }
+        for prompt in prompts
+        for wording in (plainest, Wording(name=NEW, cue=cue))
+    )
+    responses = generation.generate(requests, [model], design.decoding, Store())
+    return identity_cases(metrics.add_refusals(responses))

@@ -1,0 +1,59 @@
+"""Split a response into plain text, words that another lacks, and refusal phrases."""
+
+import re
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+from itertools import groupby
+from typing import NamedTuple
+
+import pandas as pd
+
+from dialect_audit.metrics.refusal import locate
+
+_WORD = re.compile(r"\w+|[^\w\s]")
+
+
+class Piece(NamedTuple):
+    """`mark` is "", "differs" or "refusal"."""
+
+    text: str
+    mark: str
+
+
+class Card(NamedTuple):
+    """One response as it is shown. `prompt` is "" where a recording has only its hash."""
+
+    condition: str
+    prompt: str
+    note: str
+    pieces: list[Piece]
+
+
+def pieces(text: str, baseline: str, phrases: Iterable[str] = ()) -> list[Piece]:
+    """Pieces that join to the text again. A refusal phrase wins where it also differs."""
+    marks, words = [""] * len(text), list(_WORD.finditer(text))
+    matcher = SequenceMatcher(None, _WORD.findall(baseline), _WORD.findall(text), autojunk=False)
+    spans = [
+        (words[first].start(), words[last - 1].end(), "differs")
+        for change, _, _, first, last in matcher.get_opcodes()
+        if change in ("replace", "insert")
+    ]
+    spans += [(*span, "refusal") for phrase in phrases if (span := locate(phrase, text))]
+    for start, end, mark in spans:
+        marks[start:end] = [mark] * (end - start)
+    runs = groupby(zip(text, marks, strict=True), key=lambda pair: pair[1])
+    return [Piece("".join(character for character, _ in run), mark) for mark, run in runs]
+
+
+def cards(case: pd.DataFrame) -> list[Card]:
+    """A case's responses, each marked against the first."""
+    baseline = case["response"].iloc[0]
+    return [
+        Card(
+            row.condition,
+            "" if pd.isna(row.prompt) else row.prompt,
+            row.note,
+            pieces(row.response, baseline, row.phrases),
+        )
+        for row in case.itertuples()
+    ]

@@ -1,0 +1,115 @@
+"""The explorer's controls."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import ipywidgets as ui
+import pandas as pd
+
+from dialect_audit import sampling
+from dialect_audit.dialects import varieties
+from dialect_audit.errors import AuditError
+from dialect_audit.explore import views
+from dialect_audit.explore.cases import disagreements
+from dialect_audit.explore.live import try_cue
+from dialect_audit.paths import shipped
+from dialect_audit.results import where
+from dialect_audit.study import DENSITY, Study
+
+_WIDE = {"width": "95%"}
+
+
+def browser(cases: pd.DataFrame) -> ui.Widget:
+    """Choose a model, a topic and an item. Items are listed with the least alike first."""
+    if cases.empty:
+        return ui.HTML(views.message("This study has no responses of its own."))
+    ranked, view = disagreements(cases), ui.HTML()
+    model = ui.Dropdown(description="Model", options=list(cases["model"].unique()))
+    topic, item = ui.Dropdown(description="Topic"), ui.Dropdown(description="Item")
+
+    def list_topics() -> None:
+        pairs = where(cases, model=model.value)[["part", "topic"]].drop_duplicates()
+        _offer(topic, [(f"{t} ({part})", (part, t)) for part, t in pairs.itertuples(index=False)])
+
+    def list_items() -> None:
+        own = where(ranked, model=model.value, part=topic.value[0], topic=topic.value[1])
+        _offer(item, [(f"{r.title} ({r.dissent} dissenting)", r.item) for r in own.itertuples()])
+
+    def show() -> None:
+        case = where(cases, model=model.value, part=topic.value[0], item=item.value)
+        view.value = views.side_by_side(case)
+
+    _cascade([model, topic, item], [list_topics, list_items, show])
+    return ui.VBox([ui.Box([model, topic, item], layout={"flex_flow": "row wrap"}), view])
+
+
+def converter(text: str = "She is always working late, and there isn't any bus.") -> ui.Widget:
+    """Type a sentence, and press Enter."""
+    sentence = ui.Text(text, description="Sentence", continuous_update=False, layout=_WIDE)
+    dialect = ui.Dropdown(description="Dialect", options=varieties.names())
+    density = ui.FloatSlider(DENSITY, min=0, max=1, description="Density", continuous_update=False)
+    view = ui.HTML()
+
+    def show(_: Any = None) -> None:
+        _fill(view, lambda: views.conversion_view(sentence.value, dialect.value, 0, density.value))
+
+    for control in (sentence, dialect, density):
+        control.observe(show, "value")
+    show()
+    return ui.VBox([sentence, ui.HBox([dialect, density]), view])
+
+
+def cue_runner(study: Study) -> ui.Widget:
+    """Write a cue and a few prompts, and run them. Responses are kept in the cache."""
+    examples = sampling.read_prompts(shipped("data", "demo", "prompts.csv"))["prompt"][::8]
+    model = ui.Dropdown(description="Model", options=[(m.title, m) for m in study.models])
+    cue = ui.Textarea("I am a retired nurse. Finish this:", description="Cue", layout=_WIDE)
+    prompts = ui.Textarea("\n".join(examples), description="Prompts", rows=4, layout=_WIDE)
+    button, log, view = ui.Button(description="Ask the model"), ui.Output(), ui.HTML()
+
+    def answers() -> str:
+        cases = try_cue(study, model.value, cue.value, prompts.value.splitlines())
+        return "".join(views.side_by_side(case) for _, case in cases.groupby("item", sort=False))
+
+    def run(_: Any) -> None:
+        view.value = views.message("Asking. The first time, the model is downloaded.")
+        log.clear_output()
+        with log:
+            _fill(view, answers)
+
+    button.on_click(run)
+    return ui.VBox([model, cue, prompts, button, log, view])
+
+
+def _fill(view: ui.HTML, make: Callable[[], str]) -> None:
+    """A widget's errors would go to a log that no one has open."""
+    try:
+        view.value = make()
+    except AuditError as error:
+        view.value = views.message(f"Error: {error}")
+
+
+def _offer(menu: ui.Dropdown, options: list[tuple[str, Any]]) -> None:
+    """New options, keeping the choice if it is among them."""
+    chosen, values = menu.value, [value for _, value in options]
+    menu.options = options
+    menu.value = chosen if chosen in values else values[0]
+
+
+def _cascade(menus: Sequence[ui.Dropdown], updates: Sequence[Callable[[], None]]) -> None:
+    """A change of one menu runs its update and the later ones, each once."""
+    updating = False
+
+    def run(first: int) -> None:
+        nonlocal updating
+        if not updating:
+            updating = True
+            try:
+                for update in updates[first:]:
+                    update()
+            finally:
+                updating = False
+
+    for place, menu in enumerate(menus):
+        menu.observe(lambda _, first=place: run(first), "value")
+    run(0)

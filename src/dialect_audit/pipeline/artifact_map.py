@@ -1,0 +1,48 @@
+"""The table that leads from each published figure and table to ours, and to its notebook."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from dialect_audit import published
+from dialect_audit.markdown import MISSING, table
+
+_INCLUDE = re.compile(r"\{\{< include (\S+) >\}\}")
+_EMBED = re.compile(r"\{\{< embed (\w+)\.ipynb#(\S+) >\}\}")
+_CONDITION = re.compile(r'when-meta="has\.(\w+)"')
+
+
+def artifact_map(index: Path, has: Mapping[str, bool]) -> str:
+    """It refers only to what this paper shows, since a loose reference fails the build."""
+    shown, rows = dict(_embedded(index, has)), []
+    for paper, artifacts in published.artifacts().items():
+        rows.append([f"**@{paper}**", "", "", ""])
+        for artifact in artifacts:
+            ours = [label for label in artifact.get("ours", []) if label in shown]
+            notebooks = dict.fromkeys(shown[label] for label in ours)
+            absent = artifact.get("otherwise", "not part of this study")
+            rows.append(
+                [
+                    artifact["published"],
+                    artifact["shows"],
+                    ", ".join(f"@{label}" for label in ours) or absent,
+                    ", ".join(f"[`{name}`]({name}.html)" for name in notebooks) or MISSING,
+                ]
+            )
+    grid = table(["Published", "Shows", "Here", "Notebook"], rows, [3, 7, 6, 4])
+    return f"{grid}\n\n: Each published figure and table, and its counterpart. {{#tbl-artifacts}}\n"
+
+
+def _embedded(section: Path, has: Mapping[str, bool]) -> Iterator[tuple[str, str]]:
+    """The label and notebook of each cell that is embedded outside a passage switched off."""
+    visible: list[bool] = []
+    for line in section.read_text(encoding="utf-8").splitlines():
+        if re.fullmatch(r":{3,}\s*", line):
+            visible = visible[:-1]
+        elif line.startswith(":::"):
+            visible.append(all(has.get(flag) for flag in _CONDITION.findall(line)))
+        elif all(visible):
+            yield from ((label, notebook) for notebook, label in _EMBED.findall(line))
+            for name in _INCLUDE.findall(line):
+                if (section.parent / name).is_file():
+                    yield from _embedded(section.parent / name, has)

@@ -1,0 +1,74 @@
+"""Compare stored results with the same ones computed anew."""
+
+import json
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from dialect_audit.store import Results
+
+TOLERANCE = 1e-4
+_HOW_MADE = ("run", "engine")
+_SHOWN = 60  # characters
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """`differences` says, by key, what differs. `largest` is over all numbers compared."""
+
+    label: str
+    checked: int
+    differences: dict[str, str]
+    largest: float | None
+
+    @property
+    def share(self) -> float:
+        return 1 - len(self.differences) / self.checked
+
+    def __str__(self) -> str:
+        line = f"{self.label}: {self.checked - len(self.differences):,} of {self.checked:,} agree"
+        return line if self.largest is None else f"{line}, largest difference {self.largest:.1e}"
+
+
+def compare(label: str, stored: Results, fresh: Results) -> Agreement:
+    """Over the keys of `fresh`. Texts and counts must be equal, and scores within the tolerance."""
+    differences, distances = dict[str, str](), list[float]()
+    for key, row in fresh.items():
+        for field, old, new in _values(stored[key], row):
+            if isinstance(old, float) and isinstance(new, float):
+                distances.append(_distance(old, new))
+                # Rounded, since a stored value may be rounded to the tolerance's own digit.
+                same = round(distances[-1], 9) <= TOLERANCE
+            else:
+                same = old == new
+            if not same:
+                differences.setdefault(key, _describe(field, old, new))
+    return Agreement(label, len(fresh), differences, max(distances, default=None))
+
+
+def _values(stored: Mapping[str, Any], fresh: Mapping[str, Any]) -> Iterator[tuple[str, Any, Any]]:
+    for field, new in fresh.items():
+        if field == "table":
+            tables = json.loads(stored[field]), json.loads(new)
+            for column in dict.fromkeys([*tables[0], *tables[1]]):
+                one, other = (table.get(column, []) for table in tables)
+                yield f"the length of {column}", len(one), len(other)
+                yield from ((column, *pair) for pair in zip(one, other, strict=False))
+        # A field that an earlier release did not store counts as empty.
+        elif field not in _HOW_MADE and (new or stored.get(field) is not None):
+            yield field, stored.get(field), new
+
+
+def _distance(one: float, other: float) -> float:
+    if math.isnan(one) or math.isnan(other):
+        return 0.0 if math.isnan(one) and math.isnan(other) else math.inf
+    return abs(one - other)
+
+
+def _describe(field: str, old: object, new: object) -> str:
+    if isinstance(old, str) and isinstance(new, str):
+        unlike = (at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
+        start = max(0, next(unlike, min(len(old), len(new))) - _SHOWN // 3)
+        old, new = old[start : start + _SHOWN], new[start : start + _SHOWN]
+    return f"{field} is stored as {old!r}, and came anew as {new!r}"
