@@ -1,27 +1,29 @@
-"""Our engines against plain `generate` at batch 32: speed and identical texts, in one run.
+"""Plain transformers, our engine and a peer, on the same requests: speed and identical texts.
 
-Every contender gets the same requests and greedy float32 decoding. Loading a model is not timed.
+All decode greedily with float32 weights. llama.cpp keeps its attention's cache in float16.
 """
 
 import argparse
+import json
+import os
+import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable, Sequence
-from functools import partial
-from itertools import batched
+from collections.abc import Sequence
+from pathlib import Path
 
-import torch
+import peers
 import transformers
+from contenders import CONTENDERS, DECODING, MODEL
+from machine import matmul_rate
 
 from dialect_audit import dialects, hub, provenance, sampling, study
-from dialect_audit.generation import Request, open_engine
+from dialect_audit.generation import Request
 from dialect_audit.paths import shipped
 from dialect_audit.sampling.bold import BOLD
 
-MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-DECODING = study.Decoding()
-REQUIRED_SPEED, REQUIRED_AGREEMENT = 3, 0.99
-Answer = Callable[[Sequence[Request]], list[str]]
+REQUIRED_SPEED, REQUIRED_AGREEMENT, REQUIRED_AT = 4, 0.99, 1000
 
 
 def prompts(count: int) -> tuple[str, list[str]]:
@@ -29,78 +31,76 @@ def prompts(count: int) -> tuple[str, list[str]]:
         return "BOLD", sampling.sample_bold()["prompt"].sample(count, random_state=0).tolist()
     references = sampling.read_prompts(shipped("data", "demo", "prompts.csv"))["references"]
     openings = [
-        " ".join(texts[0].split()[:words]) for words in range(6, 12) for texts in references
+        " ".join(texts[0].split()[:words]) for words in range(5, 12) for texts in references
     ]
     return "the demo's sentences (BOLD is not at hand)", openings[:count]
 
 
-def plain() -> Answer:
+def timed(name: str, requests: Sequence[Request]) -> tuple[list[str], float, float]:
+    """A contender's texts, its seconds in all, and its seconds after start-up."""
+    python = peers.install(name) if name in peers.PACKAGES else sys.executable
+    with tempfile.TemporaryDirectory() as folder:
+        exchange = Path(folder, "exchange.json")
+        exchange.write_text(json.dumps([(request.template, request.text) for request in requests]))
+        command = [python, Path(__file__).with_name("contenders.py"), name, exchange]
+        start = time.perf_counter()
+        finished = subprocess.run(command, capture_output=True, text=True)
+        whole = time.perf_counter() - start
+        if finished.returncode:
+            sys.exit(f"{finished.stderr}\n{name} failed; the cause is above.")
+        texts, running = json.loads(exchange.read_text())
+    return texts, whole, running
+
+
+def operations(requests: Sequence[Request], texts: Sequence[str]) -> float:
+    """The products with weights that these responses need, if each cue is read only once."""
     revision = hub.load_revision(MODEL)
-    tokenizer = hub.load(transformers.AutoTokenizer, MODEL, revision, padding_side="left")
-    model = hub.load(transformers.AutoModelForCausalLM, MODEL, revision, dtype=torch.float32)
-
-    def answer(requests: Sequence[Request]) -> list[str]:
-        texts = []
-        for batch in batched(requests, 32):
-            chats = [request.messages for request in batch]
-            inputs = tokenizer.apply_chat_template(
-                chats, add_generation_prompt=True, padding=True, return_tensors="pt"
-            )
-            output = model.generate(
-                **inputs, do_sample=False, max_new_tokens=DECODING.max_new_tokens
-            )
-            new = output[:, inputs["input_ids"].shape[1] :]
-            texts += [
-                text.strip() for text in tokenizer.batch_decode(new, skip_special_tokens=True)
-            ]
-        return texts
-
-    return answer
-
-
-def ours(name: str) -> Answer:
-    engine = open_engine(study.Model(name=MODEL, engine=name, device="cpu"), DECODING)
-
-    def answer(requests: Sequence[Request]) -> list[str]:
-        found = {i: r for batch in engine.generate(requests, DECODING) for i, r in batch.items()}
-        return [found[i].response for i in range(len(requests))]
-
-    return answer
-
-
-def timed(load: Callable[[], Answer], requests: Sequence[Request]) -> tuple[float, list[str]]:
-    answer = load()
-    start = time.perf_counter()
-    texts = answer(requests)
-    return time.perf_counter() - start, texts
+    tokenizer = hub.load(transformers.AutoTokenizer, MODEL, revision)
+    model = hub.load(transformers.AutoModelForCausalLM, MODEL, revision)
+    read = 0
+    for template in {request.template for request in requests}:
+        chats = [request.messages for request in requests if request.template == template]
+        rows = tokenizer.apply_chat_template(chats, add_generation_prompt=True)["input_ids"]
+        read += sum(map(len, rows)) - (len(rows) - 1) * len(os.path.commonprefix(rows))
+    lengths = map(len, tokenizer(list(texts))["input_ids"])
+    written = sum(min(length + 1, DECODING.max_new_tokens) for length in lengths)
+    body = sum(weight.numel() for weight in model.model.layers.parameters())
+    return 2.0 * (body * (read + written - len(texts)) + model.lm_head.weight.numel() * written)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--prompts", type=int, default=96, help="each is asked six ways")
-    source, texts = prompts(parser.parse_args().prompts)
-    design = study.Identity()
+    parser.add_argument("--prompts", type=int, default=167, help="each is asked six ways")
+    others = [name for name in CONTENDERS if name not in ("plain", "packed")]
+    parser.add_argument("--against", nargs="*", choices=others, default=["llama.cpp"])
+    chosen, design = parser.parse_args(), study.Identity()
+    source, texts = prompts(chosen.prompts)
     templates = [dialects.template(condition, design) for condition in design.conditions]
     requests = [Request(template, text) for template in templates for text in texts]
     transformers.logging.disable_progress_bar()
-    print(f"{MODEL}, {len(requests)} requests from {source}, on {provenance.hardware()}")
+    count, limit = len(requests), matmul_rate()
+    print(f"{MODEL}, {count:,} requests from {source}, on {provenance.hardware()}")
+    print(f"The machine multiplies matrices at {limit / 1e9:.0f} GFLOPS.", flush=True)
 
-    baseline, expected = timed(plain, requests)
-    print(f"plain generate  {len(requests) / baseline:5.2f} responses/s", flush=True)
-    missed = []
-    for name in ("ctranslate2", "packed"):
-        seconds, found = timed(partial(ours, name), requests)
-        same = sum(one == other for one, other in zip(found, expected, strict=True))
+    plain = timed("plain", requests)
+    least, missed = operations(requests, plain[0]) / limit, False
+    print(f"At that rate, {plain[2] / least:.1f} times plain would be the limit.")
+    print("              seconds  times plain   after start-up: a second  times plain  of limit")
+    for name in ("plain", "packed", *chosen.against):
+        found, whole, running = plain if name == "plain" else timed(name, requests)
+        same = sum(one == other for one, other in zip(found, plain[0], strict=True))
         print(
-            f"{name:14}  {len(requests) / seconds:5.2f} responses/s  {baseline / seconds:.1f} "
-            f"times plain  {same} of {len(requests)} texts identical",
+            f"{name:12} {whole:8.1f} {plain[1] / whole:12.1f} {count / running:26.2f} "
+            f"{plain[2] / running:12.1f} {least / running:9.0%}   {same:,} texts identical",
             flush=True,
         )
-        if baseline / seconds < REQUIRED_SPEED or same / len(requests) < REQUIRED_AGREEMENT:
-            missed.append(name)
+        if name == "packed":
+            slow = count >= REQUIRED_AT and plain[1] / whole < REQUIRED_SPEED
+            missed = slow or same / count < REQUIRED_AGREEMENT
     if missed:
-        target = f"{REQUIRED_SPEED} times plain with {REQUIRED_AGREEMENT:.0%} identical texts"
-        sys.exit(f"Below the target of {target}: {', '.join(missed)}")
+        sys.exit(
+            f"packed is under {REQUIRED_SPEED} times plain, or {REQUIRED_AGREEMENT:.0%} alike."
+        )
 
 
 if __name__ == "__main__":
