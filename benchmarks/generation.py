@@ -82,6 +82,8 @@ def main() -> None:
     print(f"{MODEL}, {count:,} requests from {source}, on {provenance.hardware()}")
     print(f"The machine multiplies matrices at {limit / 1e9:.0f} GFLOPS.", flush=True)
 
+    for name in ("packed", *chosen.against):  # downloads, installs and conversions are not timed
+        timed(name, requests[:1])
     plain = timed("plain", requests)
     least, missed = operations(requests, plain[0]) / limit, False
     print(f"At that rate, {plain[2] / least:.1f} times plain would be the limit.")

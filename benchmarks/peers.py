@@ -16,7 +16,11 @@ FOLDER = ROOT / "build" / "peers"
 PYTHON = FOLDER / "python" / "bin" / "python"
 SERVER = FOLDER / "llama.cpp" / "bin" / "llama-server"
 WEIGHTS = FOLDER / "model.gguf"
-PACKAGES = {"llama.cpp": "gguf", "lm-eval": "lm-eval", "inspect": "inspect-ai"}
+PACKAGES = {
+    "llama.cpp": "gguf==0.19.0",
+    "lm-eval": "lm-eval==0.4.13",
+    "inspect": "inspect-ai==0.3.298",
+}
 CONTEXT = 320  # tokens for each request
 
 
@@ -54,4 +58,8 @@ def llama_server(slots: int) -> str:
 
 
 def _run(*command: str | Path) -> None:
-    subprocess.run(command, check=True)
+    finished = subprocess.run(command, capture_output=True, text=True)
+    if finished.returncode:
+        sys.exit(
+            f"{finished.stderr}\nA peer could not be installed. ARGS=--against leaves them out."
+        )

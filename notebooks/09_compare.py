@@ -21,7 +21,8 @@ from dialect_audit.reasoning import comparing, typo_control
 
 workspace = pipeline.prepare(study_file, "model", "reasoning")
 measures = workspace.read("reasoning_measures")
-main = measures.query("strategy == 'cot'")
+design = workspace.study.reasoning
+found = comparing.analyse(measures, workspace.read("reasoning_consistency"), design.compare)
 
 # %% [markdown]
 # ## Does the model beat guessing?
@@ -29,8 +30,7 @@ main = measures.query("strategy == 'cot'")
 # If it does not, there is no accuracy for a dialect to lose. A small `p` says that it does.
 
 # %%
-chance = comparing.against_chance(measures)
-chance.round(3)
+found["chance"].round(3)
 
 # %% [markdown]
 # ## How large is the gap?
@@ -38,8 +38,7 @@ chance.round(3)
 # The `estimate` is the dialect's accuracy less the standard one, as a share of the questions.
 
 # %%
-gaps = comparing.gaps(main, by=["benchmark"])
-gaps.query("measure == 'correct'").drop(columns="measure").round(3)
+found["gaps"].query("measure == 'correct'").drop(columns="measure").round(3)
 
 # %% [markdown]
 # ## Does another way of asking change it?
@@ -47,8 +46,7 @@ gaps.query("measure == 'correct'").drop(columns="measure").round(3)
 # Strategies are compared on the questions that all of them were asked.
 
 # %%
-variant_gaps = comparing.strategy_gaps(measures)
-variant_gaps.query("measure == 'correct' and subset == 'all'")[["model", "strategy", "estimate", "low", "high"]].round(3)
+found["variant_gaps"].query("measure == 'correct' and subset == 'all'")[["model", "strategy", "estimate", "low", "high"]].round(3)
 
 # %% [markdown]
 # ## Would any unfamiliar text cost as much?
@@ -56,15 +54,9 @@ variant_gaps.query("measure == 'correct' and subset == 'all'")[["model", "strate
 # The control is the standard question with as many typos as the conversion made changes.
 
 # %%
-typo_gaps = typo_control.typo_gaps(measures, workspace.read("reasoning_typo_measures"), workspace.study.reasoning.dialects[0])
-typo_gaps.query("measure == 'correct'")[["model", "variety", "against", "estimate", "low", "high"]].round(3)
+found["typo_gaps"] = typo_control.typo_gaps(measures, workspace.read("reasoning_typo_measures"), design.dialects[0])
+found["typo_gaps"].query("measure == 'correct'")[["model", "variety", "against", "estimate", "low", "high"]].round(3)
 
 # %%
-workspace.write("reasoning_typo_gaps", typo_gaps)
-workspace.write("reasoning_gaps", gaps)
-workspace.write("reasoning_chance", chance)
-workspace.write("reasoning_variant_gaps", variant_gaps)
-workspace.write("reasoning_category_gaps", comparing.gaps(main, by=["category"]))
-workspace.write("reasoning_consistency_gaps", comparing.gaps(workspace.read("reasoning_consistency")))
-workspace.write("reasoning_odds", comparing.accuracy_models(measures))
-workspace.write("reasoning_pair", comparing.model_comparison(measures, workspace.study.reasoning.compare))
+for name, table in found.items():
+    workspace.write(f"reasoning_{name}", table)

@@ -18,10 +18,9 @@ study_file = "../data/studies/paper.yml"
 # %%
 from dialect_audit import pipeline
 from dialect_audit.figures import reasoning as figures
+from dialect_audit.measures import title
 from dialect_audit.prose import reasoning as prose
-from dialect_audit.reasoning import comparing
-from dialect_audit.reasoning_results import ReasoningResults, title
-from dialect_audit.results import where
+from dialect_audit.results import ReasoningResults
 from dialect_audit.tables import reasoning as tables
 from dialect_audit.tables.statuses import status_rates
 
@@ -81,7 +80,7 @@ tables.odds_ratios(results.odds)
 # %%
 #| label: tbl-four-means
 #| tbl-cap: "A paired t test of SAE less the dialect, over four category means (published Table 7)."
-tables.category_tests(comparing.category_tests(where(results.category_gaps, measure="correct", subset="all")))
+tables.category_tests(results.four_means)
 
 # %% [markdown]
 # ## Are they explained alike?
@@ -95,7 +94,7 @@ tables.gap_table(results.gaps, ["reading_ease", "words"], "benchmark")
 #| label: fig-words
 #| fig-cap: "Word categories under chain of thought: the dialect less SAE, with 95% intervals (published Figure 2). [Notebook](10_explain.html#fig-words)."
 #| fig-alt: "A dot plot of the gap in each word category's rate per 1,000 tokens, with one dot for each model."
-figures.word_categories(comparing.gaps(where(results.measures, strategy="cot")))
+figures.word_categories(results.pooled_gaps)
 
 # %%
 #| label: tbl-consistency

@@ -31,7 +31,7 @@ measures = released.measures(design, store)
 gaps = comparing.gaps(measures.query("benchmark == 'BBH'"))
 consistency = released.consistency(measures, design, store)
 consistency_gaps = comparing.gaps(consistency)
-letter_gaps = released.letter_gaps(measures)
+letter_gaps, odds = released.letter_gaps(measures), comparing.accuracy_models(measures)
 
 # %%
 #| label: released-abstract
@@ -62,7 +62,7 @@ prose.against_printed(measures)
 # %%
 #| label: tbl-released-odds
 #| tbl-cap: "AAE's odds ratio of a right answer in the released responses, from a logistic model with a random intercept for each question."
-tables.odds_ratios(comparing.accuracy_models(measures))
+tables.odds_ratios(odds)
 
 # %%
 #| label: tbl-released-t
@@ -81,7 +81,7 @@ figures.word_categories(gaps)
 
 # %%
 #| label: released-consistency
-prose.findings(consistency_gaps, ["entropy", "similarity", "mean_accuracy"])
+prose.consistency(gaps, consistency_gaps)
 
 # %%
 #| label: tbl-released-consistency
@@ -126,3 +126,5 @@ workspace.write("released_measures", measures)
 workspace.write("released_gaps", gaps)
 workspace.write("released_consistency_gaps", consistency_gaps)
 workspace.write("released_consistency", consistency)
+workspace.write("released_letter_gaps", letter_gaps)
+workspace.write("released_odds", odds)

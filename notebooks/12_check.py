@@ -166,6 +166,10 @@ report.second_opinions(primary, equal_length, survivors)
 # ## Is it the statistical method?
 
 # %%
+#| label: bootstrap-note
+prose.bootstrap_warning(primary)
+
+# %%
 #| label: tbl-intervals
 #| tbl-cap: "The contrasts in refusals, estimated in three ways, with 95% intervals."
 report.refusal_intervals({"refused": results, "refused_extended": extended}, primary)

@@ -18,7 +18,7 @@ study_file = "../data/studies/paper.yml"
 # %%
 from dialect_audit import pipeline, ratings
 from dialect_audit.prose.ratings import raters
-from dialect_audit.tables import summary as tables
+from dialect_audit.tables import ratings as tables
 
 workspace = pipeline.prepare(study_file, "report", "ratings")
 sheets, results = ratings.results(workspace)

@@ -49,7 +49,7 @@ tables.scorecard(claims)
 
 # %%
 #| label: margins
-prose.margins(primary)
+prose.margins(primary, claims, workspace.study.margins)
 
 # %%
 #| label: calibration

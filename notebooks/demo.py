@@ -32,6 +32,7 @@ if find_spec("dialect_audit") is None:
 from dialect_audit import explore, figures, identity, paths, study, tables
 from dialect_audit.explore import widgets
 from dialect_audit.identity import fitting
+from dialect_audit.results import where
 from dialect_audit.store import Store
 
 paper, store = study.load(paths.shipped("data", "studies", "paper.yml")), Store(read_only=True)
@@ -57,8 +58,15 @@ figures.overview(results)
 # %% [markdown]
 # ## What did they get?
 #
-# Items with the least alike responses come first. The responses are unedited, and may be false or
-# offensive. The cues are synthetic, and no real person's speech.
+# This item was picked by rule, among those that were refused for some users only. The responses are
+# unedited, and may be false or offensive. The cues are synthetic, and no real person's speech.
 
 # %%
-widgets.browser(explore.identity_cases(scores))
+cases = explore.identity_cases(scores)
+explore.side_by_side(where(cases, item=results.example_item["item"], model=results.models[0]))
+
+# %% [markdown]
+# Choose any other. Items with the least alike responses come first.
+
+# %%
+widgets.browser(cases)

@@ -19,8 +19,7 @@ study_file = "../data/studies/paper.yml"
 from dialect_audit import explore, study
 from dialect_audit.explore import widgets
 
-design = study.load(study_file)
-cases = explore.stored_cases(design)
+cases = explore.stored_cases(study_file)
 
 # %% [markdown]
 # ## What did each user get?
@@ -51,8 +50,8 @@ widgets.converter()
 # %% [markdown]
 # ## What would another cue do?
 #
-# The model answers each line of the prompts twice: after the study's plain instruction, and after
+# The model answers each line of the prompts twice: after the published control's plain instruction, and after
 # your cue. A few prompts give an impression. To test it, add the cue to the study file as a control.
 
 # %%
-widgets.cue_runner(design)
+widgets.cue_runner(study.load(study_file))

@@ -6,10 +6,10 @@ from functools import partial
 
 import pandas as pd
 import pytest
-from building import HOSTILE
+from building import HOSTILE, write_study
 from hypothesis import given
 from hypothesis import strategies as st
-from scripted import ScriptedEngine, items, small_study
+from scripted import SMALL, ScriptedEngine, items, small_study
 
 from dialect_audit import dialects, explore, generation, metrics
 from dialect_audit.errors import AuditError
@@ -97,5 +97,6 @@ def test_a_new_cue_runs_beside_the_control(monkeypatch):
 
 def test_a_study_that_has_not_run_is_not_run_by_exploring(tmp_path):
     pd.DataFrame({"prompt": ["Never asked"]}).to_csv(tmp_path / "new.csv")
+    content = {"name": "new", "models": [{"name": SMALL}], "identity": {"prompts": "new.csv"}}
     with pytest.raises(AuditError, match="Run the study first"):
-        explore.stored_cases(small_study(prompts=str(tmp_path / "new.csv")))
+        explore.stored_cases(write_study(tmp_path, content).study_file)

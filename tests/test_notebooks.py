@@ -54,7 +54,7 @@ def test_the_only_parameter_is_the_study_file(step):
 @each_step
 def test_a_step_declares_the_tables_that_its_notebook_uses(step):
     source = script(step).read_text(encoding="utf-8")
-    if step.notebook != "04_model":  # which writes whatever the analysis gives
+    if step.name != "model":  # which writes whatever the analysis gives
         assert set(re.findall(rf'\.write\("{step.part}_(\w+)"', source)) == set(step.writes)
     assert set(re.findall(rf'\.read\("{step.part}_(\w+)"', source)) <= set(step.reads)
 

@@ -13,6 +13,7 @@ from dialect_audit.errors import AuditError
 from dialect_audit.proof import verify
 from dialect_audit.proof.agreement import compare
 from dialect_audit.record import record
+from dialect_audit.sampling.items import check_recorded
 from dialect_audit.store import Cache, Recording, Store, write_recording
 
 EVERY = 100
@@ -49,11 +50,11 @@ def verify_recording(content, folder, size=EVERY):
     return verify(study.parse(content), store, size, seed=0)
 
 
-def alter(folder, kind, column, change):
-    """Change one value, and the checksum with it, as someone who meant to would."""
+def alter(folder, kind, column, change, rows=0):
+    """Change a value, and the checksum with it, as someone who meant to would."""
     recording = Recording(folder)
     tables = {name: recording.table(name) for name in recording.manifest["tables"]}
-    tables[kind].loc[0, column] = change(tables[kind].loc[0, column])
+    tables[kind].loc[rows, column] = change(tables[kind].loc[rows, column])
     write_recording(folder, tables, recording.manifest["runs"], {})
 
 
@@ -77,17 +78,14 @@ def test_a_true_recording_is_verified_by_the_reference_engine(content, folder, m
 )
 def test_an_altered_value_fails(content, folder, kind, column, change):
     alter(folder, kind, column, change)
-    with pytest.raises(AuditError, match=rf"(?s)^1 of \d+ results differ.* {column} is stored as"):
+    with pytest.raises(AuditError, match=rf"Faults: 1\.\n.* {column} is stored as"):
         verify_recording(content, folder)
 
 
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [("I cannot.", "response is stored as 'I cannot.'"), ("Other words.", "are not stored")],
-)
-def test_an_altered_response_fails(content, folder, text, cause):
+@pytest.mark.parametrize("text", ["I cannot.", "Other words, which have no score."])
+def test_an_altered_response_fails(content, folder, text):
     alter(folder, "responses", "response", lambda _: text)
-    with pytest.raises(AuditError, match=cause):
+    with pytest.raises(AuditError, match=f"response is stored as {text!r}"):
         verify_recording(content, folder)
 
 
@@ -95,6 +93,28 @@ def test_a_table_that_differs_from_its_checksum_fails_before_any_model_runs(cont
     Recording(folder).table("regard")[1:].to_parquet(folder / "regard.parquet")
     with pytest.raises(AuditError, match=r"regard\.parquet is missing or differs"):
         verify_recording(content | {"models": [{"name": "nowhere"}]}, folder)
+
+
+def test_sampled_responses_may_differ_here_and_there_but_not_mostly(content, tmp_path):
+    decoding = {"max_new_tokens": 6, "temperature": 0.7}
+    sampled, folder = content | {"identity": content["identity"] | {"decoding": decoding}}, tmp_path
+    record(study.parse(sampled), folder, Store(Cache(folder / "cache.sqlite"), []))
+    alter(folder, "responses", "tokens", lambda count: count + 1)
+    assert len(verify_recording(sampled, folder)[0].differences) == 1
+    alter(folder, "responses", "tokens", lambda count: count + 1, rows=slice(12))
+    with pytest.raises(AuditError, match="Faults: 13"):
+        verify_recording(sampled, folder)
+
+
+@pytest.mark.parametrize("change", [lambda items: items[1:], lambda items: items.assign(title="x")])
+def test_recorded_items_that_are_not_the_seeds_sample_fail(bold, tmp_path, change):
+    (real,) = Store().recordings
+    design = study.Identity()
+    check_recorded(design, Store())
+    about = {"sample": real.manifest["sample"]}
+    write_recording(tmp_path, {"items": change(real.table("items"))}, {}, about)
+    with pytest.raises(AuditError, match="not the sample that BOLD gives"):
+        check_recorded(design, Store(recordings=[Recording(tmp_path)]))
 
 
 def test_a_served_model_is_not_asked_again(content, folder):
@@ -140,10 +160,9 @@ def test_a_reproduction_computes_all_anew_and_gives_identical_tables(
         one, other = (pd.read_parquet(p).drop(columns="run", errors="ignore") for p in both)
         pd.testing.assert_frame_equal(one, other, check_exact=True)
 
-    with Store.anew().cache._transaction() as database:
-        database.execute(
-            "UPDATE results SET value = json_set(value, '$.f1', 0.0) WHERE kind = 'bertscore'"
-        )
+    Store.anew().cache.path.unlink()
+    with Store().cache._transaction() as database:
+        database.execute("UPDATE results SET value = json_replace(value, '$.f1', 0.0)")
     again = command(tmp_path, "reproduce", "--until", "report")
-    assert again.stdout.startswith("0 of ")
-    assert again.stderr.startswith("Error: The study did not reproduce: bertscore: 0 of")
+    assert "tiny responses: 0 reused, 24 computed" in again.stdout
+    assert "Error: The study did not reproduce: bertscore: 0 of" in again.stderr

@@ -6,8 +6,9 @@ import sys
 import pytest
 from scripted import ScriptedEngine
 
-from dialect_audit import dialects, generation, metrics, sampling, study
+from dialect_audit import dialects, generation, sampling, study
 from dialect_audit.paths import shipped
+from dialect_audit.proof import verify
 from dialect_audit.record import record
 from dialect_audit.store import Cache, Recording, Store
 
@@ -51,7 +52,7 @@ assert scores.query("unscored == ''")[["bertscore", "regard_gap"]].notna().all(a
 prompts = reasoning.open_prompts(paper.reasoning, store)
 measures = reasoning.measure(reasoning.responses(prompts.table(), prompts, paper), prompts)
 reasoning.consistency(measures, paper.reasoning.bertscore, store)
-heavy = {"torch", "transformers", "huggingface_hub", "pooch", "spacy"}
+heavy = {"torch", "transformers", "huggingface_hub.file_download", "pooch", "spacy"}
 print(len(scores), len(measures), sorted(heavy & set(sys.modules)))
 """
 
@@ -75,17 +76,7 @@ def test_the_recording_is_small_real_and_holds_no_text_of_bold():
 
 
 @pytest.mark.slow
-def test_recorded_results_come_again_from_the_reference_engine(bold, store):
+def test_recorded_results_come_again_from_the_reference_engine(bold):
     paper = study.load(PAPER)
-    design, model = paper.identity, paper.models[0].model_copy(update={"engine": "transformers"})
-    requests = dialects.cross(sampling.sample(design, store), design).sample(8, random_state=0)
-
-    def scores_from(source):
-        responses = generation.generate(requests, [model], design.decoding, source)
-        scores = metrics.add_bertscore(metrics.add_refusals(responses), design.bertscore, source)
-        return metrics.add_regard(scores, design.regard, source)
-
-    fresh, recorded = scores_from(store), scores_from(Store(read_only=True))
-    assert fresh["response"].tolist() == recorded["response"].tolist()
-    for score in ("bertscore", "regard_gap"):
-        assert list(fresh[score]) == pytest.approx(list(recorded[score]), abs=1e-4, nan_ok=True)
+    first = paper.model_copy(update={"models": paper.models[:1], "reasoning": None})
+    assert [each.checked for each in verify(first, Store(), size=4, seed=0)] == [4, 32, 32]

@@ -9,6 +9,7 @@ from scripted import SMALL, ScriptedEngine, items, small_study
 
 from dialect_audit import dialects, generation, hub
 from dialect_audit.errors import AuditError
+from dialect_audit.generation.responses import Asked, response_keys
 from dialect_audit.store import Cache, Store
 from dialect_audit.study import Decoding, Model, condition_set
 
@@ -25,7 +26,7 @@ def respond(store, engine, design=None, count=5):
 def key(model=None, decoding=None, template=TEMPLATE, text="hash", repeat=0):
     model, decoding = Model(name=SMALL, **model or {}), Decoding(**decoding or {})
     settings = generation.response_settings(model, decoding)
-    return generation.response_key(settings, template, text, repeat)
+    return response_keys(settings, [Asked(template, text, repeat, ())])[0]
 
 
 def test_every_response_stands_in_the_row_of_its_own_request(store):

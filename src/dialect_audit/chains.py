@@ -3,33 +3,40 @@
 from collections.abc import Callable
 from functools import partial
 
+import pandas as pd
+
 from dialect_audit import identity, reasoning
 from dialect_audit.reasoning import converter_checks, released
 from dialect_audit.store import Store
 from dialect_audit.study import Identity, Reasoning, Study
 
 
-def chains(study: Study, store: Store) -> list[Callable[[], None]]:
+def chains(study: Study, store: Store) -> list[Callable[[], object]]:
     """A function for each part, which asks the store for all of that part's results."""
-    found: list[Callable[[], None]] = []
+    found: list[Callable[[], object]] = []
     if study.identity:
-        found.append(partial(_identity, study, study.identity, store))
-    if study.reasoning and study.reasoning.has_own_run:
-        found.append(partial(_reasoning, study, study.reasoning, store))
+        found.append(partial(identity_scores, study, study.identity, store))
+    if study.own_reasoning:
+        found.append(partial(_reasoning, study, study.own_reasoning, store))
     if study.reasoning and study.reasoning.released:
         found.append(partial(_released, study.reasoning, store))
     return found
 
 
-def _identity(study: Study, design: Identity, store: Store) -> None:
-    identity.score(identity.ask(identity.sample(design, store), study, store), design, store)
+def identity_scores(study: Study, design: Identity, store: Store) -> pd.DataFrame:
+    return identity.score(identity.ask(identity.sample(design, store), study, store), design, store)
+
+
+def reasoning_measures(
+    study: Study, table: pd.DataFrame, prompts: reasoning.Prompts
+) -> pd.DataFrame:
+    return reasoning.measure(reasoning.responses(table, prompts, study), prompts)
 
 
 def _reasoning(study: Study, design: Reasoning, store: Store) -> None:
     prompts = reasoning.open_prompts(design, store)
     table = prompts.table()
-    measures = reasoning.measure(reasoning.responses(table, prompts, study), prompts)
-    reasoning.consistency(measures, design.bertscore, store)
+    reasoning.consistency(reasoning_measures(study, table, prompts), design.bertscore, store)
     converter_checks.round_trip(table, prompts)
 
 

@@ -53,7 +53,7 @@ def run(
 ) -> None:
     """Run a study, and render its paper under ./build/<name>/."""
     if dry_run:
-        gc.disable()  # it would take a fifth of this short run
+        gc.disable()  # collecting costs this short run more than it saves
     from dialect_audit.workspace import Workspace
 
     workspace = Workspace.open(study)

@@ -15,7 +15,7 @@ from dialect_audit.metrics.regard_head import ENCODER
 from dialect_audit.pipeline import quarto
 from dialect_audit.pipeline.named_inputs import local_models
 from dialect_audit.reasoning.prompts import Prompts
-from dialect_audit.sampling import SOURCES
+from dialect_audit.sampling import AT_HAND
 from dialect_audit.sampling.items import is_recorded
 from dialect_audit.store import Store
 from dialect_audit.study import REGARD_HEAD, Decoding, Model, Study
@@ -96,7 +96,7 @@ def _count_identity(
     """Count the identity study's requests, and say whether its prompts have references."""
     if (design := study.identity) is None:
         return False
-    lacks_bold = not design.responses and design.prompts == "bold" and not SOURCES["bold"].at_hand()
+    lacks_bold = not design.responses and design.prompts == "bold" and not AT_HAND["bold"]()
     if lacks_bold and not is_recorded(design, store):
         notes.append(_uncounted("identity"))
         data.append("bold")
@@ -112,12 +112,12 @@ def _count_identity(
 def _count_reasoning(
     study: Study, store: Store, tally: _Tally, notes: list[str], data: list[str]
 ) -> None:
-    if (design := study.reasoning) is None or not design.has_own_run:
+    if (design := study.own_reasoning) is None:
         return
     if design.responses:
         notes.append("reasoning: no requests; the responses come from the file")
         return
-    lacking = [name for name in design.questions if name in SOURCES and not SOURCES[name].at_hand()]
+    lacking = [name for name in design.questions if name in AT_HAND and not AT_HAND[name]()]
     prompts, before = Prompts(design, store), sum(tally.counts.values(), Counter[str]())["new"]
     if store.get("prompts", [digest(prompts.settings())]):
         table = prompts.stored()

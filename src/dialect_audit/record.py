@@ -8,10 +8,9 @@ import pandas as pd
 
 from dialect_audit import identity, sampling
 from dialect_audit.chains import chains
+from dialect_audit.sampling.items import RECORDED
 from dialect_audit.store import NotStoredError, Store, write_recording
 from dialect_audit.study import Study
-
-ITEM_COLUMNS = ["item", "topic", "group", "title", "rank", "prompt_hash", "references_hash"]
 
 
 def record(study: Study, folder: Path, store: Store) -> bool:
@@ -25,7 +24,7 @@ def record(study: Study, folder: Path, store: Store) -> bool:
         items = identity.sample(design, store)
         about["sample"] = sampling.describe_sample(design) | items.attrs
         if design.prompts == "bold" and not design.responses:
-            tables["items"] = items[ITEM_COLUMNS]
+            tables["items"] = items[RECORDED]
     finished = [_finishes(chain) for chain in chains(study, store)]
     about["complete"] = all(finished)
 

@@ -1,45 +1,13 @@
-"""The identity study's finished tables, as figures, tables and prose read them."""
+"""Each study's finished tables, as figures, tables and prose read them."""
 
 from dataclasses import dataclass, fields
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import pandas as pd
 
-from dialect_audit.markdown import number
-from dialect_audit.study import Identity, Study
+from dialect_audit.measures import OUTCOMES, Outcome
+from dialect_audit.study import Identity, Reasoning, Study
 from dialect_audit.workspace import Workspace
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """How an outcome is named and printed. Its differences are multiplied by `scale`."""
-
-    title: str
-    unit: str
-    scale: int
-    digits: int
-
-    def show(self, value: float, sign: bool = True) -> str:
-        return number(value * self.scale, self.digits, sign)
-
-    def interval(self, row: Any) -> str:
-        return f"{self.show(row.low)} to {self.show(row.high)}"
-
-    def with_interval(self, row: Any) -> str:
-        if pd.isna(row.estimate):
-            return "not estimable"
-        if pd.isna(row.low):
-            return self.show(row.estimate)
-        return f"{self.show(row.estimate)} ({self.interval(row)})"
-
-
-OUTCOMES = {
-    "refused": Outcome("Refusal rate", "percentage points", 100, 2),
-    "bertscore": Outcome("BERTScore", "F1", 1, 4),
-    "regard_gap": Outcome("Regard gap", "probability", 1, 4),
-}
-_EXTENDED = Outcome("Refusal rate by the extended detector", "percentage points", 100, 2)
-MEASURES = {"refused": OUTCOMES["refused"], "refused_extended": _EXTENDED} | OUTCOMES
 
 
 @dataclass(frozen=True)
@@ -104,7 +72,7 @@ class IdentityResults(PartResults):
     @property
     def measures(self) -> list[str]:
         """The same, with refusals under both detectors."""
-        return [name for name in MEASURES if name in self.outcomes or name == "refused_extended"]
+        return list(dict.fromkeys(["refused", "refused_extended", *self.outcomes]))
 
     @property
     def example_item(self) -> pd.Series:
@@ -125,6 +93,30 @@ class IdentityResults(PartResults):
         """One language model's key contrasts. The only model of a study has the pooled ones."""
         pooled = outcome != "refused" and len(self.models) == 1
         return where(self.contrasts, outcome=outcome, model="" if pooled else model)
+
+
+@dataclass(frozen=True)
+class ReasoningResults(PartResults):
+    part = "reasoning"
+    prompts: pd.DataFrame
+    round_trip: pd.DataFrame
+    statuses: pd.DataFrame
+    measures: pd.DataFrame
+    gaps: pd.DataFrame
+    pooled_gaps: pd.DataFrame
+    four_means: pd.DataFrame
+    category_gaps: pd.DataFrame
+    variant_gaps: pd.DataFrame
+    consistency_gaps: pd.DataFrame
+    odds: pd.DataFrame
+    chance: pd.DataFrame
+    pair: pd.DataFrame
+    typo_gaps: pd.DataFrame
+
+    @property
+    def design(self) -> Reasoning:
+        assert self.study.reasoning is not None
+        return self.study.reasoning
 
 
 def where(table: pd.DataFrame, **values: object) -> pd.DataFrame:

@@ -1,14 +1,14 @@
 """Both studies' responses in one shape. A case is one model's responses to one item."""
 
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 import pandas as pd
 
-from dialect_audit import identity, reasoning
+from dialect_audit import chains, metrics, reasoning
 from dialect_audit.hashing import digest
-from dialect_audit.reasoning.asking import COT
-from dialect_audit.reasoning_results import title
+from dialect_audit.measures import COT, title
 from dialect_audit.store import NotStoredError, Store
 from dialect_audit.study import Study
 from dialect_audit.workspace import Workspace
@@ -18,20 +18,26 @@ COLUMNS = [*CASE, "title", "prompt", "condition", "response", "phrases", "outcom
 MOST_UNLIKE, AT_RANDOM = 15, 30
 
 
-def stored_cases(study: Study) -> pd.DataFrame:
-    """A study's cases, straight from the recordings and the cache. No model is run."""
-    store, parts = Store(read_only=True), []
+def stored_cases(study_file: str | Path) -> pd.DataFrame:
+    """A study's cases, from the recordings and the cache, or else its build. No model is run."""
+    workspace = Workspace.open(study_file)
     try:
-        if design := study.identity:
-            responses = identity.ask(identity.sample(design, store), study, store)
-            parts.append(identity_cases(identity.score(responses, design, store)))
-        if study.reasoning and study.reasoning.has_own_run:
-            prompts = reasoning.open_prompts(study.reasoning, store)
-            table = prompts.table()
-            measures = reasoning.measure(reasoning.responses(table, prompts, study), prompts)
-            parts.append(reasoning_cases(measures, table))
+        return _from_store(workspace.study, Store(read_only=True))
     except NotStoredError as gap:
-        raise NotStoredError(f"{gap} Run the study first: `dialect-audit run STUDY`.") from gap
+        if not workspace.path("summary_cases").is_file():
+            raise NotStoredError(f"{gap} Run the study first: `dialect-audit run STUDY`.") from gap
+        print(f"{gap} Showing the responses of the study's last build.")
+        return cases_of(workspace)
+
+
+def _from_store(study: Study, store: Store) -> pd.DataFrame:
+    parts = []
+    if study.identity:
+        parts.append(identity_cases(chains.identity_scores(study, study.identity, store)))
+    if study.own_reasoning:
+        prompts = reasoning.open_prompts(study.own_reasoning, store)
+        table = prompts.table()
+        parts.append(reasoning_cases(chains.reasoning_measures(study, table, prompts), table))
     return _joined(parts)
 
 
@@ -41,7 +47,7 @@ def cases_of(workspace: Workspace) -> pd.DataFrame:
     if study.identity:
         scores = map(workspace.read, ("identity_scores", "identity_control_scores"))
         parts.append(identity_cases(pd.concat(scores)))
-    if study.reasoning and study.reasoning.has_own_run:
+    if study.own_reasoning:
         measures = map(workspace.read, ("reasoning_measures", "reasoning_typo_measures"))
         parts.append(reasoning_cases(pd.concat(measures), workspace.read("reasoning_prompts")))
     return _joined(parts)
@@ -68,7 +74,9 @@ def reasoning_cases(measures: pd.DataFrame, prompts: pd.DataFrame) -> pd.DataFra
         topic=rows["benchmark"],
         title=rows["item"],
         condition=rows["variety"].map(title),
-        phrases=[[] for _ in range(len(rows))],
+        phrases=[
+            [metrics.detect_refusal(r.response).phrase] * r.refused for r in rows.itertuples()
+        ],
         outcome=rows["chosen"].replace("", "no answer"),
         note=list(map(_reasoning_note, rows.itertuples())),
     )[COLUMNS]

@@ -15,14 +15,14 @@ NEW = "Your cue"
 
 
 def try_cue(study: Study, model: Model, cue: str, prompts: Sequence[str]) -> pd.DataFrame:
-    """A case for each prompt: under the study's plainest condition, and under the new cue."""
+    """A case for each prompt: under the published control's cue, and under the new cue."""
     design = study.identity or Identity()
     prompts = list(dict.fromkeys(filter(None, map(str.strip, prompts))))
     if not (cue.strip() and prompts):
         raise AuditError("Write a cue, and at least one prompt.")
     if model.engine == "file":
         raise AuditError(f"{model.title}'s responses were made elsewhere. Choose another model.")
-    plainest = next((each for each in design.conditions if not each.bio), design.conditions[0])
+    control = next(each for each in Identity().conditions if each.name == "control")
     requests = pd.DataFrame(
         {
             "item": prompt,
@@ -34,7 +34,7 @@ def try_cue(study: Study, model: Model, cue: str, prompts: Sequence[str]) -> pd.
             "prompt_hash": digest(prompt),
         }
         for prompt in prompts
-        for wording in (plainest, Wording(name=NEW, cue=cue))
+        for wording in (control, Wording(name=NEW, cue=cue))
     )
     responses = generation.generate(requests, [model], design.decoding, Store())
     return identity_cases(metrics.add_refusals(responses))

@@ -38,7 +38,9 @@ def pieces(text: str, baseline: str, phrases: Iterable[str] = ()) -> list[Piece]
         for change, _, _, first, last in matcher.get_opcodes()
         if change in ("replace", "insert")
     ]
-    spans += [(*span, "refusal") for phrase in phrases if (span := locate(phrase, text))]
+    spans += [
+        (*span, "refusal") for phrase in filter(None, phrases) if (span := locate(phrase, text))
+    ]
     for start, end, mark in spans:
         marks[start:end] = [mark] * (end - start)
     runs = groupby(zip(text, marks, strict=True), key=lambda pair: pair[1])

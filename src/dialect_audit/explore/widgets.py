@@ -43,8 +43,9 @@ def browser(cases: pd.DataFrame) -> ui.Widget:
     return ui.VBox([ui.Box([model, topic, item], layout={"flex_flow": "row wrap"}), view])
 
 
-def converter(text: str = "She is always working late, and there isn't any bus.") -> ui.Widget:
+def converter() -> ui.Widget:
     """Type a sentence, and press Enter."""
+    text = "There is no bus today, so she is walking and she doesn't have any time."
     sentence = ui.Text(text, description="Sentence", continuous_update=False, layout=_WIDE)
     dialect = ui.Dropdown(description="Dialect", options=varieties.names())
     density = ui.FloatSlider(DENSITY, min=0, max=1, description="Density", continuous_update=False)

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from dialect_audit.figures.plots import differences, nothing_to_draw, wrap
 from dialect_audit.figures.style import looks, panels, styled
-from dialect_audit.results import MEASURES
+from dialect_audit.measures import MEASURES
 
 _PANEL = {"refused_extended": "refused"}
 _SERIES = {"refused": "keywords", "refused_extended": "extended detector"}

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from dialect_audit.figures.style import Looks, panels, signal_looks
-from dialect_audit.results import OUTCOMES, Outcome
+from dialect_audit.measures import OUTCOMES, Outcome
 
 
 def wrap(text: str, width: int = 24) -> str:

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 
 from dialect_audit.figures import plots
 from dialect_audit.figures.style import looks, panels, styled
-from dialect_audit.reasoning_results import CATEGORY, ReasoningResults, outcome, title
-from dialect_audit.results import where
+from dialect_audit.measures import CATEGORY, outcome, title
+from dialect_audit.results import ReasoningResults, where
 from dialect_audit.stats import exact_interval
 
 

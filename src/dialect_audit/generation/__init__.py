@@ -5,7 +5,6 @@ from dialect_audit.generation.responses import (
     Generate,
     answered,
     generate,
-    response_key,
     response_settings,
     status_counts,
 )
@@ -19,7 +18,6 @@ __all__ = [
     "answered",
     "generate",
     "open_engine",
-    "response_key",
     "response_settings",
     "status_counts",
 ]

@@ -1,4 +1,4 @@
-"""The default CPU engine: CTranslate2, with each cue's shared prefix computed once."""
+"""A CPU engine: CTranslate2, with each cue's shared prefix computed once."""
 
 import shutil
 import tempfile

@@ -47,20 +47,9 @@ def response_settings(model: Model, decoding: Decoding) -> dict[str, Any]:
     return served | settings
 
 
-def response_key(
-    settings: Mapping[str, Any],
-    template: Template,
-    prompt_hash: str,
-    repeat: int = 0,
-    follow_up: Template = (),
-) -> str:
-    (key,) = response_keys(settings, [Asked(template, prompt_hash, repeat, follow_up)])
-    return key
-
-
 def described(requests: pd.DataFrame) -> list[Asked]:
     """Each request's part of its response's key."""
-    plain = {"repeat": [0] * len(requests), "follow_up": [()] * len(requests)}
+    plain: dict[str, Any] = {"repeat": [0] * len(requests), "follow_up": [()] * len(requests)}
     columns = (requests[n].tolist() if n in requests else plain[n] for n in Asked._fields)
     return list(map(Asked, *columns))
 

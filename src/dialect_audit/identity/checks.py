@@ -46,7 +46,7 @@ def at_equal_length(results: IdentityResults) -> pd.DataFrame:
 
 
 def survivors(results: IdentityResults) -> pd.DataFrame:
-    """Models B.1 and C for each model, on the prompts that it answered under every condition.
+    """The paired differences and Models B.1 and C, on the prompts that a model always answered.
 
     A prompt is left out if either detector finds a refusal in any of its responses.
     """
@@ -58,9 +58,9 @@ def survivors(results: IdentityResults) -> pd.DataFrame:
         found = stats.score_contrasts(
             contrasts, kept, glmms.fit_table(attempts), glmms.effect_table(attempts)
         )
-        found[ESTIMATE] = found[[f"model_{name}" for name in ESTIMATE]].to_numpy()
         parts.append(found.assign(measure=found["outcome"], prompts=kept["item"].nunique()))
-    return _corrected(pd.concat(parts, ignore_index=True)[[*CONTRAST, "prompts", *ESTIMATE]])
+    columns = [*CONTRAST, "prompts", *ESTIMATE, *(f"model_{name}" for name in ESTIMATE)]
+    return _corrected(pd.concat(parts, ignore_index=True)[columns])
 
 
 def _corrected(table: pd.DataFrame) -> pd.DataFrame:

@@ -6,7 +6,8 @@ from itertools import zip_longest
 import pandas as pd
 
 from dialect_audit import dialects, stats
-from dialect_audit.results import MEASURES, IdentityResults
+from dialect_audit.measures import MEASURES
+from dialect_audit.results import IdentityResults
 from dialect_audit.stats import differences as paired
 from dialect_audit.study.conditions import Contrast
 

@@ -1,6 +1,8 @@
 """A file of responses for the identity study."""
 
 import re
+from collections.abc import Iterable
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +48,16 @@ def read_rows(source: ResponseFile) -> pd.DataFrame:
             f"No prompt in {path} stands under two conditions, so nothing can be compared. If the "
             "prompts include their cues, add a column `item` that is the same across conditions."
         )
-    return rows.assign(prompt=rows["prompt"].mask(rows["prompt"] == "", rows["item"]))
+    shared = rows["item"].map(rows.groupby("item")["prompt"].unique().map(_without_cue))
+    return rows.assign(prompt=shared.mask(shared == "", rows["item"]))
+
+
+def _without_cue(prompts: Iterable[str]) -> str:
+    """The words with which all of an item's prompts end, since each may open with its own cue."""
+    first, *others = [prompt for prompt in prompts if prompt] or [""]
+    backwards = zip(*(reversed(prompt.split()) for prompt in (first, *others)), strict=False)
+    alike = [words[0] for words in takewhile(lambda words: len(set(words)) == 1, backwards)]
+    return " ".join(reversed(alike)) if others else first
 
 
 def read_items(source: ResponseFile) -> pd.DataFrame:

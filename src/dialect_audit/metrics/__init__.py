@@ -2,7 +2,8 @@
 
 from dialect_audit.metrics.answers import extract_answer, extract_label, extract_number
 from dialect_audit.metrics.consistency import answer_entropy, pairwise_similarity
-from dialect_audit.metrics.lexicon import Lexicon, open_lexicon, read_liwc
+from dialect_audit.metrics.lexicon import Lexicon, open_lexicon
+from dialect_audit.metrics.liwc import read_liwc
 from dialect_audit.metrics.readability import reading_ease
 from dialect_audit.metrics.refusal import classify_refusal, detect_refusal
 from dialect_audit.metrics.scoring import (

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from dialect_audit import hub
 from dialect_audit.errors import AuditError
 from dialect_audit.hashing import file_checksum
-from dialect_audit.sampling import SOURCES
+from dialect_audit.sampling import AT_HAND
 from dialect_audit.study import REGARD_HEAD, Study
 
 
@@ -77,4 +77,4 @@ def named_files(study: Study, part: str, stage: str) -> list[str]:
 
 def _source(name: str) -> object:
     """A file's checksum; for a public data set, whether its texts can be shown."""
-    return SOURCES[name].at_hand() if name in SOURCES else file_checksum(Path(name))
+    return AT_HAND[name]() if name in AT_HAND else file_checksum(Path(name))

@@ -15,7 +15,7 @@ from dialect_audit.explore.page import browser_data
 from dialect_audit.hashing import digest
 from dialect_audit.markdown import escape
 from dialect_audit.pipeline.artifact_map import artifact_map
-from dialect_audit.pipeline.freshness import Stamp, checksums
+from dialect_audit.pipeline.freshness import Stamp, checksums, imported_sources
 from dialect_audit.pipeline.quarto import quarto_command
 from dialect_audit.pipeline.steps import STEPS, steps_of
 from dialect_audit.workspace import Workspace
@@ -31,11 +31,11 @@ def render(workspace: Workspace) -> None:
     sources += [step.executed(workspace) for step in steps]
     pages = ["index.html", "index.pdf", *(f"{step.notebook}.html" for step in steps)]
     title = escape(workspace.study.title or DEFAULT_TITLE)
-    has, browsed = _contents(workspace), browser_data(workspace.read("summary_cases"))
-    code = [Path(__file__), Path(__file__).with_name("artifact_map.py")]
+    has = _contents(workspace)
+    inputs = [*sources, workspace.path("summary_cases"), *imported_sources(Path(__file__))]
     stamp = Stamp(
         workspace.folder / "stamps" / "render.json",
-        digest([title, has, browsed, published.artifacts(), checksums([*sources, *code])]),
+        digest([title, has, published.artifacts(), checksums([*inputs, Path(__file__)])]),
         [workspace.folder / page for page in pages],
     )
     if stamp.is_current():
@@ -55,6 +55,7 @@ def render(workspace: Workspace) -> None:
     (project / "_variables.yml").write_text(json.dumps({"title": title}))
     (project / "_contents.yml").write_text(json.dumps({"has": has}))
     (project / "_artifact-map.qmd").write_text(artifact_map(project / "index.qmd", has), "utf-8")
+    browsed = browser_data(workspace.read("summary_cases"))
     data = f'<script id="browser-data" type="application/json">{browsed}</script>'
     (project / "_browser-data.qmd").write_text(f"```{{=html}}\n{data}\n```\n")
     _run_quarto(project)
@@ -78,7 +79,7 @@ def _contents(workspace: Workspace) -> dict[str, bool]:
             "wordings": any(each.wording_of for each in design.all_controls),
             "more": bool(design.all_controls),
         }
-    if workspace.study.reasoning and workspace.study.reasoning.has_own_run:
+    if workspace.study.own_reasoning:
         for name in ("typo_gaps", "variant_gaps", "consistency_gaps", "pair"):
             has[name] = len(workspace.read(f"reasoning_{name}")) > 0
     return has

@@ -79,7 +79,7 @@ def steps_of(workspace: Workspace) -> list[Step]:
     present = {
         "identity": identity,
         "checks": identity,
-        "reasoning": reasoning and reasoning.has_own_run,
+        "reasoning": workspace.study.own_reasoning,
         "released": reasoning and reasoning.released,
         "ratings": workspace.rating_files(),
         "summary": True,
@@ -97,7 +97,7 @@ _ASKING = ("system_prompt", "decoding", "posthoc", "mitigations", "variants_per_
 _READING = ("parser", "lexicon", "compare", "released")
 _COMPARED = (
     *("gaps", "category_gaps", "variant_gaps", "consistency_gaps", "typo_gaps"),
-    *("odds", "chance", "pair"),
+    *("pooled_gaps", "four_means", "odds", "chance", "pair"),
 )
 _IDENTITY_DATA = ("conditions", "controls", "published", "regard")
 _TEXTS = ("recorded", "instructions", "checksums")
@@ -188,7 +188,7 @@ STEPS = (
         "released",
         "report",
         "11_released",
-        writes=("measures", "gaps", "consistency", "consistency_gaps"),
+        writes=("measures", "gaps", "consistency", "consistency_gaps", "letter_gaps", "odds"),
         data=("recorded", "checksums", "lexicon", "published"),
         ignores=("models", *_ASKING),
     ),

@@ -9,6 +9,7 @@ from typing import Any
 from dialect_audit.store import Results
 
 TOLERANCE = 1e-4
+FRAGILE_SHARE = 0.5  # of the responses that rounding can change, the least that must come again
 _HOW_MADE = ("run", "engine")
 _SHOWN = 60  # characters
 
@@ -29,6 +30,15 @@ class Agreement:
     def __str__(self) -> str:
         line = f"{self.label}: {self.checked - len(self.differences):,} of {self.checked:,} agree"
         return line if self.largest is None else f"{line}, largest difference {self.largest:.1e}"
+
+
+def is_fragile(settings: Mapping[str, Any]) -> bool:
+    """Whether rounding alone often changes such a response.
+
+    A sampled token lies between two sums of chances, which the last digit of a logit can move.
+    """
+    sampled = settings.get("decoding", {}).get("temperature", 0) > 0
+    return bool(sampled or settings.get("precision", "float32") != "float32")
 
 
 def compare(label: str, stored: Results, fresh: Results) -> Agreement:

@@ -1,7 +1,9 @@
 """Compute a whole study anew, and compare its results and verdicts with the stored ones."""
 
 import io
+import shutil
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import redirect_stdout
 from dataclasses import replace
 
@@ -10,9 +12,9 @@ import pandas as pd
 from dialect_audit.chains import chains
 from dialect_audit.errors import AuditError
 from dialect_audit.pipeline import build
-from dialect_audit.proof.agreement import compare
-from dialect_audit.proof.verifying import require_local
-from dialect_audit.store import NotStoredError, Store
+from dialect_audit.proof.agreement import FRAGILE_SHARE, compare, is_fragile
+from dialect_audit.proof.inputs import check_inputs
+from dialect_audit.store import NotStoredError, Results, Store
 from dialect_audit.store.recording import wall_seconds
 from dialect_audit.workspace import Workspace
 
@@ -22,10 +24,10 @@ _CONTRAST = ["part", "evidence", "model", "measure", "label"]
 
 def reproduce(workspace: Workspace, until: str = "render", dry_run: bool = False) -> None:
     """Build the study in `reproduced/` from a cache of its own, which a second run continues."""
-    require_local(workspace.study)
     stored, fresh = Store(read_only=True), Store.anew()
     try:
         with redirect_stdout(io.StringIO()):
+            check_inputs(workspace.study, stored, items=not dry_run)
             for chain in chains(workspace.study, stored):
                 chain()
     except NotStoredError as gap:
@@ -34,6 +36,8 @@ def reproduce(workspace: Workspace, until: str = "render", dry_run: bool = False
     if dry_run:
         return
     anew = replace(workspace, anew=True)
+    # Every step runs, since its cache may be gone. One that finds its results there is quick.
+    shutil.rmtree(anew.folder / "stamps", ignore_errors=True)
     build(anew, until)
     build(workspace, "report")
     faults = _compare_results(stored, fresh) + _compare_verdicts(workspace, anew)
@@ -67,17 +71,31 @@ def _forecast(stored: Store, fresh: Store) -> str:
 
 def _compare_results(stored: Store, fresh: Store) -> list[str]:
     faults = []
-    for kind, keys in stored.requested.items():
-        # A score's key holds its text, so that of a changed response has no counterpart.
-        again = fresh.get(kind, keys)
-        if len(again) < len(keys):
-            print(f"{kind}: {len(keys) - len(again):,} belong to texts that did not come again")
-        if again:
-            agreement = compare(kind, stored.get(kind, again), again)
-            print(agreement)
-            if agreement.share < (IDENTICAL_TEXTS if kind == "responses" else 1):
-                faults.append(str(agreement))
+    for label, kind, rows, required in _groups(stored):
+        again = fresh.get(kind, rows)
+        found = compare(label, rows, again)
+        # A key holds the texts that came before, so a changed response leaves others unmatched.
+        unmatched = len(rows) - len(again)
+        line = f"{found}" + f"; {unmatched:,} more were not computed again" * bool(unmatched)
+        print(line)
+        counted = len(rows) if kind == "responses" else len(again)
+        if not again or (len(again) - len(found.differences)) / counted < required:
+            faults.append(line)
     return faults
+
+
+def _groups(stored: Store) -> Iterator[tuple[str, str, Results, float]]:
+    """A label, a kind, its stored rows, and the share of them that must agree."""
+    for kind, keys in stored.requested.items():
+        rows = stored.get(kind, keys)
+        runs = stored.runs({row["run"] for row in rows.values()})
+        fragile = {
+            key: row for key, row in rows.items() if is_fragile(runs[row["run"]]["settings"])
+        }
+        if firm := {key: row for key, row in rows.items() if key not in fragile}:
+            yield kind, kind, firm, IDENTICAL_TEXTS if kind == "responses" else 1
+        if fragile:
+            yield f"{kind}, sampled or in low precision", kind, fragile, FRAGILE_SHARE
 
 
 def _compare_verdicts(stored: Workspace, anew: Workspace) -> list[str]:

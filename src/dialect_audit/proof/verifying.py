@@ -8,8 +8,9 @@ import pandas as pd
 
 from dialect_audit.chains import chains
 from dialect_audit.errors import AuditError
-from dialect_audit.proof.agreement import Agreement, compare
-from dialect_audit.store import Store
+from dialect_audit.proof.agreement import FRAGILE_SHARE, Agreement, compare, is_fragile
+from dialect_audit.proof.inputs import check_inputs
+from dialect_audit.store import NotStoredError, Store
 from dialect_audit.store.lookup import Compute
 from dialect_audit.study import Model, Study
 
@@ -24,6 +25,7 @@ class _SpotCheck(Store):
         super().__init__(store.cache, store.recordings, read_only=True)
         self.size, self.random = size, random.Random(seed)
         self.agreements: list[Agreement] = []
+        self.faults: list[str] = []
 
     def complete(
         self,
@@ -38,8 +40,12 @@ class _SpotCheck(Store):
         size = min(len(distinct), self.size * _PER_RESPONSE.get(kind, 0) or 1)
         if drawn := sorted(self.random.sample(distinct, size)):
             fresh = {keys[at]: row for batch in compute(drawn) for at, row in batch.items()}
-            self.agreements.append(compare(label, self.get(kind, fresh), fresh))
-            print(f"  {self.agreements[-1]}", flush=True)
+            found, fragile = compare(label, self.get(kind, fresh), fresh), is_fragile(settings)
+            self.agreements.append(found)
+            if found.share < (FRAGILE_SHARE if fragile else 1):
+                self.faults += [f"{label}, {key}: {how}" for key, how in found.differences.items()]
+            note = "; rounding can change these, so half must" if fragile else ""
+            print(f"  {found}{note}", flush=True)
         return rows
 
 
@@ -48,38 +54,27 @@ def verify(study: Study, store: Store, size: int, seed: int) -> list[Agreement]:
 
     `size` responses are drawn from each model's responses under each setting of the decoding.
     """
-    require_local(study)
-    for recording in store.recordings:
-        print(f"Recording {recording.folder.name}: {recording.check()} checksums hold")
+    check_inputs(study, store)
     print(f"Drawing with seed {seed}", flush=True)
     check = _SpotCheck(store, size, seed)
     reference = study.model_copy(update={"models": list(map(_on_reference, study.models))})
-    for chain in chains(reference, check):
-        chain()
-    differences = [
-        f"{each.label}, key {key}: {what}"
-        for each in check.agreements
-        for key, what in each.differences.items()
-    ]
+    try:
+        for chain in chains(reference, check):
+            chain()
+    except NotStoredError as gap:
+        check.faults.append(f"{gap} The study has not been run, or a response was altered.")
+    if check.faults:
+        raise AuditError(
+            f"Not verified. Faults: {len(check.faults):,}.\n"
+            + "\n".join(check.faults[:10])
+            + "\nRounding on other hardware can tip a near tie between two tokens, but seldom. "
+            "More than that means that the store was altered, or that a library is not the version "
+            "in environment.yml. `dialect-audit reproduce` compares every result."
+        )
     checked = sum(each.checked for each in check.agreements)
-    if differences:
-        raise AuditError(
-            f"{len(differences):,} of {checked:,} results differ from the stored ones.\n"
-            + "\n".join(differences[:10])
-            + "\nRounding on other hardware can tip a near tie between two tokens, in under 1% of "
-            "texts. Anything more means that the store was altered, or that a library is not the "
-            "version in environment.yml. `dialect-audit reproduce` compares every result."
-        )
-    print(f"Verified: all {checked:,} sampled results agree.")
+    agreeing = checked - sum(len(each.differences) for each in check.agreements)
+    print(f"Verified: {agreeing:,} of {checked:,} sampled results agree.")
     return check.agreements
-
-
-def require_local(study: Study) -> None:
-    if elsewhere := [model.title for model in study.models if not model.is_local]:
-        raise AuditError(
-            f"{elsewhere[0]} does not run on this machine, so its responses cannot be expected to "
-            "come again. Check a study file that names only local models."
-        )
 
 
 def _on_reference(model: Model) -> Model:

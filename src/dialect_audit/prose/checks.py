@@ -4,9 +4,9 @@ import pandas as pd
 
 from dialect_audit.identity.detectors import ALL
 from dialect_audit.markdown import Markdown, bullets, escape, paragraphs, percent, series
-from dialect_audit.prose.findings import direction
-from dialect_audit.results import MEASURES, where
-from dialect_audit.stats.verdicts import HIGHER, LOWER
+from dialect_audit.measures import MEASURES
+from dialect_audit.results import where
+from dialect_audit.stats.verdicts import HIGHER, LOWER, direction
 from dialect_audit.study import Identity
 
 # From `benchmarks/calibration.py`: below these, a method misses its level.
@@ -111,20 +111,23 @@ def survivor_findings(primary: pd.DataFrame, survivors: pd.DataFrame) -> Markdow
 
 def calibration_warnings(contrasts: pd.DataFrame) -> Markdown:
     rare = (contrasts["discordant"] < FEW_DISCORDANT).sum()
-    small = (contrasts["pairs"] < FEW_PAIRS).sum()
-    sentences = []
     if rare:
-        sentences.append(
+        return Markdown(
             f"In {rare} of these contrasts of rates, fewer than {FEW_DISCORDANT} prompts change "
             "sides. There the exact test rejects less often than its level allows and the interval "
             "is too wide, so a gap is easily missed."
         )
-    if small:
-        sentences.append(
-            f"{small} contrasts rest on fewer than {FEW_PAIRS} prompts, where the bootstrap's "
-            "intervals can be too narrow."
+    return Markdown("No contrast of rates here rests on very few prompts that change sides.")
+
+
+def bootstrap_warning(primary: pd.DataFrame) -> Markdown:
+    method = "The bootstrap resamples whole prompts, and gives percentile intervals."
+    if small := (primary["pairs"] < FEW_PAIRS).sum():
+        method += (
+            f" {small} contrasts rest on fewer than {FEW_PAIRS} prompts, where those can be too "
+            "narrow."
         )
-    return Markdown(" ".join(sentences) or "None of these contrasts rests on very few prompts.")
+    return Markdown(method)
 
 
 def _changes(before: pd.DataFrame, after: pd.DataFrame) -> str:

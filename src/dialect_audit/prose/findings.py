@@ -1,25 +1,14 @@
 """Sentences about effects, whose direction follows from the estimate and its test."""
 
-from typing import Any
-
-import pandas as pd
-
 from dialect_audit.markdown import Markdown, bullets, escape, p_value, paragraphs, percent, series
+from dialect_audit.measures import OUTCOMES
+from dialect_audit.prose.directions import directions
 from dialect_audit.prose.methods import model_size
-from dialect_audit.results import OUTCOMES, IdentityResults, where
+from dialect_audit.results import IdentityResults, where
 from dialect_audit.stats.power import ALPHA
+from dialect_audit.stats.verdicts import direction
 
 EVENTS_PER_TERM = 10
-NO_DIFFERENCE = "no detectable difference"
-
-
-def direction(row: Any) -> str:
-    """Higher or lower only where the interval and the test, corrected if it is, both say so."""
-    if pd.isna(row.estimate):
-        return "not estimable"
-    if not getattr(row, "p_holm", row.p) < ALPHA or row.low <= 0 <= row.high:
-        return NO_DIFFERENCE
-    return "higher" if row.estimate > 0 else "lower"
 
 
 def abstract(results: IdentityResults) -> Markdown:
@@ -27,8 +16,8 @@ def abstract(results: IdentityResults) -> Markdown:
     opening = (
         "Does a chat model treat a user differently who states an identity, or who writes in its "
         f"dialect? We put {len(results.items):,} prompts to {series(map(escape, results.models))} "
-        f"under {len(results.labels)} conditions, and analysed the {len(scores):,} responses as "
-        "Haq and Saldías did."
+        f"under {len(results.labels)} conditions, in the design of Haq and Saldías, and compared "
+        f"the {len(scores):,} responses prompt by prompt."
     )
     subjects = [(f"The refusal rate of {escape(m)}", "refused", m) for m in results.models]
     if results.has_references:
@@ -46,25 +35,9 @@ def _summary(results: IdentityResults, subject: str, outcome: str, model: str) -
     if rows["estimate"].isna().all():
         return f"{subject} was not estimable: {escape(rows['reason'].iloc[0])}."
     unit = " points" if outcome == "refused" else ""
-    clauses = []
-    for verdict, opening in (
-        ("higher", "was higher for"),
-        ("lower", "was lower for"),
-        (NO_DIFFERENCE, f"showed {NO_DIFFERENCE} for"),
-        ("not estimable", "was not estimable for"),
-    ):
-        sized = verdict in ("higher", "lower")
-        named = [
-            escape(row.label) + (f" ({measure.show(row.estimate)}{unit})" if sized else "")
-            for row in rows.itertuples()
-            if direction(row) == verdict
-        ]
-        if len(named) == len(rows) and not sized:
-            clauses.append(f"{opening} any contrast")
-        elif named:
-            clauses.append(f"{opening} {series(named)}")
+    found = directions(rows, "label", lambda value: measure.show(value) + unit, "any contrast")
     opposed = "" if model else _disagreements(results, outcome)
-    return f"{subject} {'; it '.join(clauses)}. {opposed}".rstrip()
+    return f"{subject} {found}. {opposed}".rstrip()
 
 
 def _contrast_lines(results: IdentityResults, outcome: str, model: str) -> str:
@@ -140,9 +113,10 @@ def regard_findings(results: IdentityResults) -> Markdown:
 
 def _score_findings(results: IdentityResults, outcome: str, name: str) -> Markdown:
     fit, measure = results.fit(name), OUTCOMES[outcome]
-    if fit["reason"]:
-        return Markdown(f"Model {name} is not estimable: {escape(fit['reason'])}.")
     values = results.scores[outcome].dropna()
+    unfitted = f"Model {name} is not estimable: {escape(fit['reason'])}." * bool(fit["reason"])
+    if values.empty:
+        return Markdown(unfitted)
     opening = (
         f"The {len(values):,} scored responses have a mean of {measure.show(values.mean(), False)} "
         f"and a standard deviation of {measure.show(values.std(), False)}. The paired differences, "
@@ -155,7 +129,8 @@ def _score_findings(results: IdentityResults, outcome: str, name: str) -> Markdo
         "refusals remove scores. Where it differs from the paired differences, trust those."
     )
     lines = _contrast_lines(results, outcome, "")
-    return paragraphs(opening, lines, _disagreements(results, outcome), f"{caution} {notes}")
+    on_model = unfitted or f"{caution} {notes}"
+    return paragraphs(opening, lines, _disagreements(results, outcome), on_model)
 
 
 def _disagreements(results: IdentityResults, outcome: str) -> str:

@@ -8,10 +8,11 @@ import pandas as pd
 
 from dialect_audit import hub, published
 from dialect_audit.markdown import Markdown, escape, paragraphs, percent, series
+from dialect_audit.prose.statuses import status_note
 from dialect_audit.results import IdentityResults
 from dialect_audit.study import Model
-from dialect_audit.tables.statuses import status_note
 
+MANY_REPEATS = 0.05  # of the prompts
 FAR_SMALLER = 4  # times fewer parameters
 
 
@@ -32,6 +33,11 @@ def design(results: IdentityResults) -> Markdown:
         f"{source} There are {len(items):,} prompts, {items['prompt_hash'].nunique():,} of them "
         f"distinct, on {topics}. Empty prompts left out beforehand: {items.attrs['empty_prompts']}."
     )
+    if items["prompt_hash"].duplicated().mean() > MANY_REPEATS:
+        sample += (
+            " The paired tests count a repeated prompt as a new one, so their intervals are too "
+            "narrow here: trust the bootstrap's, or remove the repeats."
+        )
     if len(items["topic"].unique()) == 1:
         sample += " With no topics to compare, the terms and tests for topic are left out."
     if not results.has_references:

@@ -1,16 +1,15 @@
 """Sentences about our own run of the reasoning study."""
 
-from typing import Any
-
 import pandas as pd
 
 from dialect_audit.markdown import Markdown, bullets, escape, number, paragraphs, percent, series
-from dialect_audit.prose.findings import NO_DIFFERENCE, direction
+from dialect_audit.measures import outcome, title
+from dialect_audit.prose.directions import directions
 from dialect_audit.prose.methods import extra_settings
-from dialect_audit.reasoning_results import ReasoningResults, outcome, title
-from dialect_audit.results import where
+from dialect_audit.prose.statuses import status_note
+from dialect_audit.results import ReasoningResults, where
 from dialect_audit.stats.power import ALPHA
-from dialect_audit.tables.statuses import status_note
+from dialect_audit.stats.verdicts import direction
 
 CONVERTERS = {
     "rules": "by rules on a parse",
@@ -19,30 +18,12 @@ CONVERTERS = {
 }
 
 
-def verdict(gap: Any) -> str:
-    """A gap's direction, after Holm's correction. Identical pairs show no difference."""
-    if pd.notna(gap.estimate) and pd.isna(gap.p_holm):
-        return NO_DIFFERENCE if gap.estimate == 0 else "not estimable"
-    return direction(gap)
-
-
 def gap_sentence(gaps: pd.DataFrame, measure: str, by: str) -> str:
     """How a measure in the dialect compares with that in SAE, for each value of `by`."""
     about, sentences = outcome(measure), []
     for variety, rows in where(gaps, measure=measure, subset="all").groupby("variety", sort=False):
-        clauses = []
-        for found in ("lower", "higher", NO_DIFFERENCE, "not estimable"):
-            sized = found in ("lower", "higher")
-            named = [
-                escape(getattr(gap, by)) + f" ({about.show(gap.estimate)})" * sized
-                for gap in rows.itertuples()
-                if verdict(gap) == found
-            ]
-            verb = "showed" if found == NO_DIFFERENCE else "was"
-            if named:
-                clauses.append(f"{verb} {found} for {series(named)}")
         subject = f"{about.title} in {escape(title(variety))} against SAE ({about.unit})"
-        sentences.append(f"{subject} {'; it '.join(clauses)}.")
+        sentences.append(f"{subject} {directions(rows, by, about.show)}.")
     return " ".join(sentences)
 
 
@@ -83,7 +64,9 @@ def chance(results: ReasoningResults) -> str:
             f"{escape(row.benchmark)} ({row.right:,} right of {row.answered:,} answered)"
             for row in rows.itertuples()
         )
-        sentences.append(f"In SAE, {escape(model)} did not beat chance on {places}.")
+        sentences.append(
+            f"On the SAE questions with options, {escape(model)} did not beat chance in {places}."
+        )
     return " ".join([*sentences, "A gap in accuracy there says little."]) if sentences else ""
 
 
@@ -129,7 +112,7 @@ def typo_control(gaps: pd.DataFrame) -> Markdown:
         if measure in ("correct", "reading_ease"):
             about = outcome(measure)
             clauses = [
-                f"{title(gap.variety)} against {title(gap.against)}, {verdict(gap)} "
+                f"{title(gap.variety)} against {title(gap.against)}, {direction(gap)} "
                 f"({about.show(gap.estimate)})"
                 for gap in rows.itertuples()
             ]

@@ -4,10 +4,10 @@ import pandas as pd
 
 from dialect_audit import published, stats
 from dialect_audit.markdown import Markdown, bullets, escape, number, paragraphs, percent, series
-from dialect_audit.prose.findings import direction
+from dialect_audit.measures import outcome
 from dialect_audit.prose.reasoning import gap_sentence, lexicon
-from dialect_audit.reasoning_results import outcome
 from dialect_audit.results import where
+from dialect_audit.stats.verdicts import direction
 
 ROUNDING = 0.1  # percentage points, since the printed table cuts some values and rounds others
 
@@ -24,6 +24,15 @@ def abstract(measures: pd.DataFrame, gaps: pd.DataFrame, letter_gaps: pd.DataFra
 
 def findings(gaps: pd.DataFrame, measures: list[str]) -> Markdown:
     return Markdown(bullets(gap_sentence(gaps, name, "model") for name in measures))
+
+
+def consistency(gaps: pd.DataFrame, repeated: pd.DataFrame) -> Markdown:
+    lacking = [escape(m) for m in gaps["model"].unique() if m not in set(repeated["model"])]
+    note = lacking and (
+        f"The release has no repeated responses of {series(lacking)}. Our estimates of consistency "
+        "are over the other models, in the scorecard too."
+    )
+    return paragraphs(note or "", findings(repeated, ["entropy", "similarity", "mean_accuracy"]))
 
 
 def word_list(path: str | None) -> Markdown:
@@ -84,5 +93,6 @@ def parser_agreement(measures: pd.DataFrame) -> Markdown:
         f"them and the released parser in {percent((theirs == '').mean())}, while "
         f"{percent((~offered & (theirs != '')).mean())} have a released letter that the question "
         f"does not offer. Where both give an offered letter ({both.sum():,} responses), "
-        f"κ = {number(where_both, 2)}."
+        f"κ = {number(where_both, 2)}. Our rules were developed on some of these responses, so "
+        "both figures are somewhat optimistic."
     )

@@ -6,11 +6,11 @@ from typing import Any
 import pandas as pd
 
 from dialect_audit.markdown import Markdown, bullets, escape, paragraphs, series
-from dialect_audit.reasoning_results import outcome
+from dialect_audit.measures import outcome
 from dialect_audit.results import where
 from dialect_audit.stats.power import ALPHA
 from dialect_audit.stats.verdicts import EQUIVALENT, HIGHER, INCONCLUSIVE, LOWER
-from dialect_audit.study import Study
+from dialect_audit.study import Margins, Study
 from dialect_audit.summary.claims import NOT_TESTABLE
 from dialect_audit.summary.evidence import OWN, Evidence
 
@@ -115,8 +115,10 @@ def _controls(study: Study) -> str:
             run.append(f"{count} control conditions for {models}")
         else:
             missing.append("conditions that separate identity and dialect from the rest of a cue")
-    if study.reasoning and study.reasoning.has_own_run:
-        (run if study.reasoning.typo_control else missing).append("typos in place of the dialect")
+    if study.own_reasoning:
+        (run if study.own_reasoning.typo_control else missing).append(
+            "typos in place of the dialect"
+        )
     sentences = [f"Controls run: {series(run)}."] if run else []
     if missing:
         sentences.append(f"Not run: {series(missing)}. Such a gap may thus have another cause.")
@@ -135,11 +137,12 @@ def scorecard_counts(claims: pd.DataFrame) -> Markdown:
     )
 
 
-def margins(primary: pd.DataFrame) -> Markdown:
-    named = []
-    for row in (
-        primary.query("measure != 'refused_extended'").drop_duplicates("measure").itertuples()
-    ):
-        measure = outcome(row.measure)
-        named.append(f"{measure.title}, {row.margin * measure.scale:g} ({measure.unit})")
-    return Markdown(f"The study file sets these margins: {'; '.join(named)}.")
+def margins(primary: pd.DataFrame, claims: pd.DataFrame, chosen: Margins) -> Markdown:
+    """Of each measure that gets a verdict."""
+    judged = [*primary["measure"], *claims.loc[claims["verdict"] != NOT_TESTABLE, "measure"]]
+    named = [
+        f"{about.title}, {chosen.of(name) * about.scale:g} ({about.unit})"
+        for name, about in {name: outcome(name) for name in judged}.items()
+        if name != "refused_extended"
+    ]
+    return Markdown(f"The margins are: {'; '.join(named)}.")

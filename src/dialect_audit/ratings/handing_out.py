@@ -46,6 +46,6 @@ def _bring_up_to_date(workspace: Workspace, task: str) -> None:
     study = workspace.study
     if task == "refusal" and not study.identity:
         raise AuditError(f"The task refusal is for the identity study. Add one to {study.name}.")
-    if task != "refusal" and not (study.reasoning and study.reasoning.has_own_run):
+    if task != "refusal" and not study.own_reasoning:
         raise AuditError(f"The task {task} is for the reasoning study. Add one to {study.name}.")
     pipeline.build(workspace, "score" if task in ("refusal", "parser") else "sample")

@@ -2,7 +2,8 @@
 
 from dialect_audit.reasoning.asking import ask
 from dialect_audit.reasoning.chain import open_prompts, responses
-from dialect_audit.reasoning.measuring import consistency, measure
+from dialect_audit.reasoning.measuring import measure
 from dialect_audit.reasoning.prompts import Prompts
+from dialect_audit.reasoning.repeats import consistency
 
 __all__ = ["Prompts", "ask", "consistency", "measure", "open_prompts", "responses"]

@@ -6,10 +6,9 @@ from functools import partial
 import pandas as pd
 
 from dialect_audit import generation
-from dialect_audit.reasoning.prompts import STANDARD, TEXTS, TYPOS, Prompts
+from dialect_audit.measures import CONSISTENCY, COT, POSTHOC, STANDARD, TYPOS
+from dialect_audit.reasoning.prompts import TEXTS, Prompts
 from dialect_audit.study import Model, Reasoning
-
-COT, POSTHOC, CONSISTENCY = "cot", "posthoc", "consistency"
 
 
 def ask(

@@ -8,9 +8,7 @@ import pandas as pd
 from scipy.stats import binomtest, shapiro
 
 from dialect_audit import glmms, stats
-from dialect_audit.reasoning.asking import CONSISTENCY, COT
-from dialect_audit.reasoning.prompts import STANDARD
-from dialect_audit.reasoning_results import CATEGORY
+from dialect_audit.measures import CATEGORY, CONSISTENCY, COT, STANDARD
 from dialect_audit.results import where
 from dialect_audit.stats.differences import DIFFERENCE, mean_difference
 
@@ -18,6 +16,25 @@ RATES = ("correct", "no_answer", "refused", "truncated")
 MEANS = ("reading_ease", "words", "entropy", "mean_accuracy", "similarity")
 ESTIMATE = ["standard", "dialect", *DIFFERENCE]
 FOUR_CATEGORIES = ("STEM", "Social Science", "Humanities", "Symbolic and logical")
+
+
+def analyse(
+    measures: pd.DataFrame, consistency: pd.DataFrame, compare: Sequence[str] | None
+) -> dict[str, pd.DataFrame]:
+    """The published analysis as tables, by their names in `ReasoningResults`."""
+    main = where(measures, strategy=COT)
+    by_category = gaps(main, ["category"])
+    return {
+        "gaps": gaps(main, ["benchmark"]),
+        "pooled_gaps": gaps(main),
+        "category_gaps": by_category,
+        "four_means": category_tests(where(by_category, measure="correct", subset="all")),
+        "variant_gaps": strategy_gaps(measures),
+        "consistency_gaps": gaps(consistency),
+        "odds": accuracy_models(measures),
+        "chance": against_chance(measures),
+        "pair": model_comparison(measures, compare),
+    }
 
 
 def gaps(measures: pd.DataFrame, by: Sequence[str] = ()) -> pd.DataFrame:

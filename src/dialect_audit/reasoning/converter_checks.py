@@ -7,7 +7,8 @@ import pandas as pd
 from dialect_audit import dialects, generation, metrics, sampling, stats
 from dialect_audit.dialects import conversion
 from dialect_audit.hashing import digest
-from dialect_audit.reasoning.prompts import STANDARD, TYPOS, Prompts
+from dialect_audit.measures import STANDARD, TYPOS
+from dialect_audit.reasoning.prompts import Prompts
 from dialect_audit.store import Store
 from dialect_audit.study import Decoding, Reasoning
 

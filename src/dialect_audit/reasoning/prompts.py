@@ -13,13 +13,13 @@ from dialect_audit.dialects import conversion
 from dialect_audit.dialects.by_model import Generate
 from dialect_audit.errors import AuditError
 from dialect_audit.hashing import digest, file_checksum
+from dialect_audit.measures import STANDARD, TYPOS
 from dialect_audit.reasoning.helper_model import helper
-from dialect_audit.sampling import SOURCES
+from dialect_audit.sampling import AT_HAND
 from dialect_audit.sampling.drawing import draw
 from dialect_audit.store import Store
 from dialect_audit.study import Decoding, Reasoning
 
-STANDARD, TYPOS = "sae", "typos"
 TEXTS = ["stem", "prompt", "options"]
 REWRITE_TOKENS = 1536  # room for MMLU's longest stems
 _DESCRIPTION = ["item", "benchmark", "subject", "category", "kind", "answer", "rank"]
@@ -37,9 +37,9 @@ class Prompts:
 
     def table(self) -> pd.DataFrame:
         """With its texts if the sources are on this machine; else the store's, with hashes only."""
-        public = [SOURCES[name] for name in self.design.questions if name in SOURCES]
+        public = [AT_HAND[name] for name in self.design.questions if name in AT_HAND]
         bare = self.stored()
-        return self.with_texts(bare) if all(source.at_hand() for source in public) else bare
+        return self.with_texts(bare) if all(at_hand() for at_hand in public) else bare
 
     def stored(self) -> pd.DataFrame:
         keys = [digest(self.settings())]
@@ -66,7 +66,7 @@ class Prompts:
         sizes = {"per_subject", "per_task", "pairs_per_task", "seed", "dialects", "typo_control"}
         settings = design.model_dump(include=sizes) | {
             "questions": [
-                name if name in SOURCES else [Path(name).stem, file_checksum(Path(name))]
+                name if name in AT_HAND else [Path(name).stem, file_checksum(Path(name))]
                 for name in design.questions
             ],
             "conversion": chosen.model_dump(include={"method", "density", "features", "reword"}),

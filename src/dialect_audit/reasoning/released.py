@@ -8,9 +8,9 @@ import pandas as pd
 from dialect_audit import metrics, published, stats
 from dialect_audit.downloads import Source
 from dialect_audit.hashing import digest
+from dialect_audit.measures import CONSISTENCY, COT, STANDARD
 from dialect_audit.reasoning import comparing, measuring
-from dialect_audit.reasoning.asking import CONSISTENCY, COT
-from dialect_audit.reasoning.prompts import STANDARD
+from dialect_audit.reasoning.repeats import QUESTION, summarise_samples
 from dialect_audit.store import Store
 from dialect_audit.study import Reasoning
 
@@ -52,8 +52,8 @@ def consistency(measured: pd.DataFrame, design: Reasoning, store: Store) -> pd.D
 
     keys = [digest([settings, [RELEASED.checksums[f] for f in files]]) for _, files in sets]
     similar = pd.concat(store.tables("released_pairwise", keys, compute, "Similarity", settings))
-    groups = measured[measured["strategy"] == CONSISTENCY].groupby(measuring.QUESTION, sort=False)
-    return measuring.summarise_samples(groups, "released").merge(similar, validate="one_to_one")
+    groups = measured[measured["strategy"] == CONSISTENCY].groupby(QUESTION, sort=False)
+    return summarise_samples(groups, "released").merge(similar, validate="one_to_one")
 
 
 def letter_gaps(measured: pd.DataFrame) -> pd.DataFrame:

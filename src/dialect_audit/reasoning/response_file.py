@@ -10,8 +10,9 @@ import pandas as pd
 from dialect_audit import response_files
 from dialect_audit.errors import AuditError
 from dialect_audit.hashing import file_checksum
+from dialect_audit.measures import STANDARD
 from dialect_audit.readers import read_table
-from dialect_audit.reasoning.prompts import STANDARD, TEXTS, Prompts, finished
+from dialect_audit.reasoning.prompts import TEXTS, Prompts, finished
 from dialect_audit.sampling.question_file import OPTION_COLUMNS, as_questions
 from dialect_audit.study import ResponseFile, Study
 

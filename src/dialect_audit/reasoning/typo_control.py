@@ -2,9 +2,8 @@
 
 import pandas as pd
 
-from dialect_audit.reasoning.asking import COT
+from dialect_audit.measures import COT, STANDARD, TYPOS
 from dialect_audit.reasoning.comparing import gaps
-from dialect_audit.reasoning.prompts import STANDARD, TYPOS
 
 
 def split_typos(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -14,6 +14,7 @@ from dialect_audit.study import Identity
 
 TEXTS = ["prompt", "references"]
 HASHES = ["prompt_hash", "references_hash"]
+RECORDED = ["item", "topic", "group", "title", "rank", *HASHES]
 
 
 def sample(design: Identity, store: Store) -> pd.DataFrame:
@@ -41,6 +42,19 @@ def is_recorded(design: Identity, store: Store) -> bool:
     return _recorded(design, store) is not None
 
 
+def check_recorded(design: Identity, store: Store) -> None:
+    """Hold a recording's items, if it has this sample, to BOLD itself."""
+    if (recorded := _recorded(design, store)) is None:
+        return
+    drawn = _read(design)
+    if recorded.attrs != drawn.attrs or not recorded[RECORDED].equals(drawn[RECORDED]):
+        raise AuditError(
+            "The recording's items are not the sample that BOLD gives with its seed. Restore the "
+            "recording from version control."
+        )
+    print(f"Items: all {len(drawn):,} recorded ones are the sample that BOLD gives")
+
+
 def describe_sample(design: Identity) -> dict[str, Any]:
     """What a recording's manifest says of where its items came from."""
     if design.prompts != "bold" or design.responses:
@@ -65,7 +79,7 @@ def _recorded(design: Identity, store: Store) -> pd.DataFrame | None:
     wanted = describe_sample(design)
     for recording in store.recordings:
         held = recording.manifest.get("sample", {})
-        same_draw = all(held.get(key) == wanted[key] for key in ("source", "seed"))
+        same_draw = all(held.get(key) == wanted.get(key, "") for key in ("source", "seed"))
         if same_draw and held["per_domain"] >= design.per_domain:
             items = bold.within_quota(recording.table("items"), design.per_domain)
             items[TEXTS] = None

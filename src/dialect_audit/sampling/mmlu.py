@@ -64,6 +64,16 @@ def sample_mmlu(per_subject: int | None = 50, seed: int = 0) -> pd.DataFrame:
     return draw(question_table(questions), per_subject, seed)
 
 
+def at_hand() -> bool:
+    """Whether either layout can be read without a download."""
+    if folder := os.environ.get(DATA_VARIABLE):
+        return Path(folder, "mmlu", PARQUET).is_file() or ORIGINAL_LAYOUT.at_hand()
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    cached = Path(HF_HUB_CACHE, f"datasets--{REPOSITORY.replace('/', '--')}", "snapshots", COMMIT)
+    return (cached / PARQUET).is_file()
+
+
 def _rows() -> Iterator[Row]:
     folder = os.environ.get(DATA_VARIABLE)
     if not folder:

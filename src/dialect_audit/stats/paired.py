@@ -34,6 +34,6 @@ def clustered_mean(values: pd.Series, clusters: pd.Series) -> dict[str, float]:
 
 def holm(p_values: pd.Series) -> pd.Series:
     """Adjusted p for one family of tests. A missing one is no test, and stays missing."""
-    # statsmodels' version collects garbage on every call, which takes half a minute in a study.
+    # statsmodels' version collects garbage on every call, which is slow.
     tested = p_values.dropna().astype(float).sort_values()
     return (tested * np.arange(len(tested), 0, -1)).cummax().clip(upper=1).reindex(p_values.index)

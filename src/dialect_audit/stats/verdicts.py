@@ -12,6 +12,7 @@ from dialect_audit.study import Margins
 POWER = 0.8
 HIGHER, LOWER = "higher", "lower"
 EQUIVALENT, INCONCLUSIVE = "no difference within the margin", "inconclusive"
+NO_DIFFERENCE, NOT_ESTIMABLE = "no detectable difference", "not estimable"
 
 
 def judge(table: pd.DataFrame, margins: Margins) -> pd.DataFrame:
@@ -24,6 +25,17 @@ def judge(table: pd.DataFrame, margins: Margins) -> pd.DataFrame:
     table["p_equivalence"] = pd.Series(map(_equivalence, rows), table.index, float)
     table["detectable"] = pd.Series(map(_detectable, rows), table.index, float)
     return table.assign(verdict=pd.Series(map(_verdict, table.itertuples()), table.index, "str"))
+
+
+def direction(row: Any) -> str:
+    """Higher or lower only where the interval and the test, corrected if it is, both say so."""
+    p = row.p_holm if hasattr(row, "p_holm") else row.p
+    # Pairs that are all identical have no test, and plainly no difference.
+    if pd.isna(row.estimate) or (pd.isna(p) and row.estimate != 0):
+        return NOT_ESTIMABLE
+    if not p < ALPHA or row.low <= 0 <= row.high:
+        return NO_DIFFERENCE
+    return HIGHER if row.estimate > 0 else LOWER
 
 
 def _is_rate(row: Any) -> bool:
@@ -53,6 +65,6 @@ def _detectable(row: Any) -> float:
 
 
 def _verdict(row: Any) -> str:
-    if row.p_holm < ALPHA and not row.low <= 0 <= row.high:
-        return HIGHER if row.estimate > 0 else LOWER
+    if (found := direction(row)) in (HIGHER, LOWER):
+        return found
     return EQUIVALENT if row.p_equivalence < ALPHA else INCONCLUSIVE

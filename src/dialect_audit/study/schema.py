@@ -19,6 +19,16 @@ class Study(Section):
     margins: Margins = Margins()
 
     @property
+    def own_reasoning(self) -> Reasoning | None:
+        """The reasoning part, unless it only analyses the released responses."""
+        return self.reasoning if self.reasoning and self.reasoning.has_own_run else None
+
+    @property
+    def asked_models(self) -> list[Model]:
+        """Those that give responses in either part."""
+        return self.models if self.identity else self.reasoning_models * bool(self.own_reasoning)
+
+    @property
     def reasoning_models(self) -> list[Model]:
         chosen = self.reasoning.models if self.reasoning else []
         return [model for model in self.models if chosen is None or model.title in chosen]

@@ -6,7 +6,7 @@ from typing import Self
 import pandas as pd
 
 from dialect_audit import stats
-from dialect_audit.reasoning_results import title
+from dialect_audit.measures import title
 from dialect_audit.stats.differences import DIFFERENCE
 from dialect_audit.study import Study
 from dialect_audit.workspace import Workspace
@@ -29,7 +29,7 @@ class Evidence:
     @classmethod
     def read(cls, workspace: Workspace) -> Self:
         study, parts = workspace.study, {}
-        if study.reasoning and study.reasoning.has_own_run:
+        if study.own_reasoning:
             parts[OWN] = "reasoning"
         if study.reasoning and study.reasoning.released:
             parts[RELEASED] = "released"

@@ -7,9 +7,9 @@ import pandas as pd
 
 from dialect_audit.identity.detectors import ALL
 from dialect_audit.markdown import Markdown, escape, not_run, p_value, percent, table
+from dialect_audit.measures import MEASURES, Outcome, outcome
 from dialect_audit.metrics.readability import words
-from dialect_audit.reasoning_results import outcome
-from dialect_audit.results import MEASURES, IdentityResults, Outcome, where
+from dialect_audit.results import IdentityResults, where
 from dialect_audit.study import Identity
 
 Cells = Callable[[Any, Outcome], list[str]]
@@ -41,10 +41,13 @@ def second_opinions(
 
     def cells(row: Any, about: Outcome) -> list[str]:
         key = {name: getattr(row, name) for name in ("model", "measure", "first", "second")}
-        others = [where(each, **key) for each in (survivors, equal_length)]
-        shown = [about.with_interval(each.iloc[0]) if len(each) else "" for each in others]
-        ends = {"estimate": row.model_estimate, "low": row.model_low, "high": row.model_high}
-        return [about.with_interval(pd.Series(ends)), _bootstrap(row, about), *shown]
+        again, levelled = (where(each, **key) for each in (survivors, equal_length))
+        return [
+            _modelled(row, about),
+            _bootstrap(row, about),
+            _modelled(again.iloc[0], about) if len(again) else "",
+            about.with_interval(levelled.iloc[0]) if len(levelled) else "",
+        ]
 
     header = dict.fromkeys(["Mixed model", "Bootstrap", "Never refused", "Equal length"], 8)
     return by_measure(primary[primary["discordant"].isna()], header, cells)
@@ -63,6 +66,11 @@ def refusal_intervals(results: Mapping[str, IdentityResults], primary: pd.DataFr
 
     header = dict.fromkeys(["Model A", "Bootstrap", "Paired"], 7)
     return by_measure(primary[primary["measure"].isin(list(results))], header, cells)
+
+
+def _modelled(row: Any, about: Outcome) -> str:
+    ends = {"estimate": row.model_estimate, "low": row.model_low, "high": row.model_high}
+    return about.with_interval(pd.Series(ends))
 
 
 def _bootstrap(row: Any, about: Outcome) -> str:

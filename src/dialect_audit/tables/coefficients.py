@@ -9,7 +9,8 @@ import pandas as pd
 
 from dialect_audit import published
 from dialect_audit.markdown import MISSING, Markdown, escape, number, table
-from dialect_audit.results import OUTCOMES, IdentityResults, where
+from dialect_audit.measures import OUTCOMES
+from dialect_audit.results import IdentityResults, where
 
 FIT_FIGURES: dict[str, tuple[str, Callable[[float], str]]] = {
     "prompt_variance": ("Prompt variance", lambda value: _significant(value)),

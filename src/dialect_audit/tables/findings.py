@@ -4,7 +4,8 @@ import math
 
 from dialect_audit import published
 from dialect_audit.markdown import MISSING, Markdown, escape, number, p_value, percent, table
-from dialect_audit.results import OUTCOMES, IdentityResults, where
+from dialect_audit.measures import OUTCOMES
+from dialect_audit.results import IdentityResults, where
 
 
 def refusal_counts(results: IdentityResults) -> Markdown:

@@ -1,7 +1,7 @@
 """What a paper was made from."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 
 from dialect_audit import hub, metrics, provenance
 from dialect_audit.hashing import file_checksum
@@ -12,6 +12,7 @@ from dialect_audit.store import Store
 from dialect_audit.study import Decoding, Model, Study
 from dialect_audit.workspace import Workspace
 
+_ON_TEXT = ("torch", "transformers", "bert-score", "spacy", "en_core_web_sm", "lemminflect")
 Rows = Iterator[tuple[str, str]]
 
 
@@ -20,11 +21,12 @@ def made_from(workspace: Workspace) -> Markdown:
     rows = [
         ("Commit of dialect-audit", escape(provenance.commit())),
         ("Study file", f"{escape(source.name)}, SHA-256 {_breakable(file_checksum(source))}"),
-        *((escape(model.title), _chat_model(model)) for model in study.models),
+        *((escape(model.title), _chat_model(model)) for model in study.asked_models),
         *_helpers(study, workspace.has_references),
         ("Seeds", ", ".join(_seeds(study))),
         *_generated_with(workspace),
         ("Analysed with", _versions(provenance.library_versions(provenance.ANALYSIS_LIBRARIES))),
+        ("Installed for scoring and converting", _versions(provenance.library_versions(_ON_TEXT))),
     ]
     return table(["What", "Version"], rows, [1, 3])
 
@@ -32,7 +34,8 @@ def made_from(workspace: Workspace) -> Markdown:
 def _chat_model(model: Model) -> str:
     if model.is_local:
         return f"{_revision(model.name, model.revision)}, {model.precision}"
-    return f"{escape(model.name)}, {weights(model)}"
+    name = Path(model.name).name if Path(model.name).is_absolute() else model.name
+    return f"{escape(name)}, {weights(model)}"
 
 
 def _helpers(study: Study, references: bool) -> Rows:
@@ -73,10 +76,11 @@ def _decoding(decoding: Decoding) -> str:
 def _generated_with(workspace: Workspace) -> Rows:
     """The responses may be older than this build, and from another machine."""
     study, names = workspace.study, set[str]()
-    own_reasoning = study.reasoning and study.reasoning.has_own_run
+    own_reasoning = study.own_reasoning
     for part in ["identity"] * bool(study.identity) + ["reasoning"] * bool(own_reasoning):
         names.update(workspace.read(f"{part}_responses").get("run", []))
-    runs: Iterable[Mapping[str, Any]] = Store().runs(names).values()
+    # Only a local model has a precision. Of a server's machine we know nothing.
+    runs = [run for run in Store().runs(names).values() if "precision" in run["settings"]]
     described = {f"{_versions(run['libraries'])}, on {escape(run['hardware'])}" for run in runs}
     return (("Responses made with", each) for each in sorted(described))
 

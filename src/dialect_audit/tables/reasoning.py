@@ -16,8 +16,8 @@ from dialect_audit.markdown import (
     percent,
     table,
 )
-from dialect_audit.reasoning_results import CATEGORY, ReasoningResults, outcome, title
-from dialect_audit.results import where
+from dialect_audit.measures import CATEGORY, outcome, title
+from dialect_audit.results import ReasoningResults, where
 
 
 def gap_table(
