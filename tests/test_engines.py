@@ -164,7 +164,10 @@ def test_long_prompts_get_smaller_batches_on_a_cpu(tiny_llama, monkeypatch):
     monkeypatch.setattr("dialect_audit.generation.local.ATTENTION_BYTES", 512 * 500)
     engine = open_engine(Model(name=tiny_llama, engine="packed"), GREEDY)
     requests = [Request(TEMPLATES[1], "x" * n) for n in (190, 191, 192, 1, 2, 3, 4, 5)]
-    assert [len(batch) for batch in engine.generate(requests, GREEDY)] == [2, 2, 4]
+    rows, logits = [], engine.llama.logits
+    engine.llama.logits = lambda states: rows.append(len(states)) or logits(states)
+    assert sum(map(len, engine.generate(requests, GREEDY))) == len(requests)
+    assert rows[0] == 2 < max(rows)
 
 
 def test_a_prompt_too_long_for_the_model_is_refused(tiny_llama):

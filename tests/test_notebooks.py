@@ -85,5 +85,5 @@ def test_the_demo_runs_from_the_recording_alone(tmp_path, without_data, monkeypa
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     script = shipped("notebooks", "demo.py").read_text() + "\nassert 'torch' not in sys.modules"
     finished = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert "SmolLM2-360M responses: 13,236 reused, 0 computed" in finished.stdout
+    assert "SmolLM2-360M responses: 13,188 reused, 0 computed" in finished.stdout
     assert finished.returncode == 0, finished.stderr

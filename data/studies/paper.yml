@@ -13,5 +13,4 @@ reasoning:
   pairs_per_task: 100
   variants_per_subject: 2
   decoding: {max_new_tokens: 256}
-  typo_control: true
   released: true

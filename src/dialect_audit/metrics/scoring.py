@@ -24,7 +24,8 @@ def add_refusals(responses: pd.DataFrame) -> pd.DataFrame:
     The same with `_extended` are by that detector. A server's own refusal or filter is hard.
     """
     stopped = {status: Refusal("hard", f"({status} by the server)") for status in STOPPED}
-    pairs = list(zip(responses["response"], responses["status"], strict=True))
+    statuses = responses.get("status", ["ok"] * len(responses))
+    pairs = list(zip(responses["response"], statuses, strict=True))
     columns: dict[str, object] = {}
     for detector, suffix in (("published", ""), ("extended", "_extended")):
         by_text = {text: detect_refusal(text, detector) for text in responses["response"].unique()}
