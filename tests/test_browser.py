@@ -102,4 +102,3 @@ def test_the_explorer_browses_converts_and_asks_a_real_model(browser, lab):
     page.get_by_label("Prompts").fill("The capital of France is")
     ask.click()
     expect(page.locator(".card", has_text="Your cue")).to_contain_text("Paris")
-    page.screenshot(path="/tmp/lab.png")

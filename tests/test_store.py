@@ -107,3 +107,10 @@ def test_the_quick_digest_of_many_texts_is_the_plain_one(text, other):
         return {"z": [other, 1.5], "text": inner, other + "a": None}
 
     assert digester(around)(text) == digest(around(text))
+
+
+def test_a_run_that_went_on_after_a_partial_recording_is_described_as_it_ended(store, tmp_path):
+    early = {"started": "2026-01-01T00:00:00+00:00", "seconds": 1.0, "results": 1}
+    write_recording(tmp_path, {}, {"run": early}, {})
+    store.cache.put("kind", {}, "run", early | {"results": 2})
+    assert Store(store.cache, [Recording(tmp_path)]).runs(["run"])["run"]["results"] == 2

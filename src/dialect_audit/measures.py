@@ -51,7 +51,7 @@ MEASURES = OUTCOMES | {
     "words": Outcome("Length", "words", 1, 1),
     "entropy": Outcome("Entropy", "bits", 1, 2),
     "mean_accuracy": Outcome("Mean accuracy", "share", 1, 2),
-    "similarity": Outcome("BERTScore", "F1", 1, 3),
+    "similarity": Outcome("Pairwise BERTScore", "F1", 1, 3),
 }
 CATEGORY = "category_"  # the start of a word category's measure
 _NAMES = {STANDARD: "SAE", "aae": "AAE", COT: "Chain of thought", POSTHOC: "Post-hoc"}

@@ -63,7 +63,8 @@ class Store:
     def runs(self, ids: Collection[str]) -> Results:
         """When, where and with which settings the results of these runs were computed."""
         found: Results = {}
-        for source in self._sources():
+        # The cache first, since a run may have gone on after it was partly recorded.
+        for source in reversed(self._sources()):
             found |= source.runs(set(ids) - found.keys())
         return {run: found[run] for run in sorted(found)}
 
