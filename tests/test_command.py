@@ -200,3 +200,9 @@ def test_a_real_server_answers_as_the_local_model_does(store):
     compared = ["response", "prompt_tokens"]
     assert served[compared].to_numpy().tolist() == local[compared].to_numpy().tolist()
     assert set(served["status"]) <= {"ok", "truncated"}
+
+
+def test_a_dry_run_imports_no_statistics_or_model():
+    heavy = "{'scipy', 'statsmodels', 'torch', 'spacy'} & set(sys.modules)"
+    script = f"import sys, dialect_audit.dry_run; print({heavy})"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from dialect_audit import published
 from dialect_audit.errors import AuditError
-from dialect_audit.explore.page import browser_data
 from dialect_audit.hashing import digest
 from dialect_audit.markdown import escape
 from dialect_audit.pipeline.artifact_map import artifact_map
@@ -55,9 +54,7 @@ def render(workspace: Workspace) -> None:
     (project / "_variables.yml").write_text(json.dumps({"title": title}))
     (project / "_contents.yml").write_text(json.dumps({"has": has}))
     (project / "_artifact-map.qmd").write_text(artifact_map(project / "index.qmd", has), "utf-8")
-    browsed = browser_data(workspace.read("summary_cases"))
-    data = f'<script id="browser-data" type="application/json">{browsed}</script>'
-    (project / "_browser-data.qmd").write_text(f"```{{=html}}\n{data}\n```\n")
+    (project / "_browser-data.qmd").write_text(_browser_data(workspace))
     _run_quarto(project)
     for page in pages:
         (project / page).replace(workspace.folder / page)
@@ -66,6 +63,13 @@ def render(workspace: Workspace) -> None:
     shutil.rmtree(project)
     stamp.write()
     print(f"paper: done in {time.monotonic() - start:.0f} s")
+
+
+def _browser_data(workspace: Workspace) -> str:
+    from dialect_audit.explore.page import browser_data  # slow to import, and a dry run comes here
+
+    data = browser_data(workspace.read("summary_cases"))
+    return f'```{{=html}}\n<script id="browser-data" type="application/json">{data}</script>\n```\n'
 
 
 def _contents(workspace: Workspace) -> dict[str, bool]:
