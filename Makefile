@@ -25,9 +25,13 @@ reproduce: setup ## Compute everything anew, which takes hours, and compare; ARG
 demo: setup ## Run a small real model on a few prompts and questions, and build build/demo/
 	@$(BIN)/dialect-audit run data/studies/demo.yml
 
-lab: setup ## Open the explorer in JupyterLab; as root, add ARGS=--allow-root
+lab: setup lab/explore.ipynb ## Open the explorer in JupyterLab; as root, add ARGS=--allow-root
 	PATH="$(CURDIR)/$(BIN):$$PATH" JUPYTER_PREFER_ENV_PATH=1 $(BIN)/jupyter lab \
-		--LabApp.default_url=/lab/tree/notebooks/explore.ipynb $(ARGS)
+		--LabApp.default_url=/lab/tree/lab/explore.ipynb $(ARGS)
+
+# A copy that git ignores, since JupyterLab saves outputs into what it opens.
+lab/explore.ipynb:
+	mkdir -p lab && cp notebooks/explore.ipynb $@
 
 test: setup ## Run the tests; ARGS='-m "not slow"' for the quick ones
 	$(BIN)/pytest $(ARGS)
@@ -43,11 +47,11 @@ format: setup ## Format the code, and write each .ipynb anew from its .py
 	$(BIN)/python scripts/pair_notebooks.py
 
 bench: setup ## Measure generation, scoring, start-up, fits and the server client; run it on an idle machine
-	$(BIN)/python benchmarks/generation.py $(ARGS)
 	$(BIN)/python benchmarks/scoring.py
 	$(BIN)/python benchmarks/startup.py
 	$(BIN)/python benchmarks/fitting.py
 	$(BIN)/python benchmarks/server.py
+	$(BIN)/python benchmarks/generation.py $(ARGS)
 
 calibrate: setup ## Check the false-positive rate and coverage of each method on simulated data
 	$(BIN)/python benchmarks/calibration.py $(ARGS)

@@ -3,10 +3,12 @@
 import argparse
 import sys
 import time
+from pathlib import Path
 from unittest.mock import patch
 
 import bert_score
 import transformers
+from huggingface_hub import hf_hub_download
 from machine import matmul_rate
 
 from dialect_audit import hub, identity, metrics, sampling, study
@@ -38,12 +40,13 @@ def main() -> None:
     tokenizer = hub.load(transformers.AutoTokenizer, SCORER.model, revision, add_prefix_space=True)
     width = hub.load(transformers.AutoConfig, SCORER.model, revision).hidden_size
     metrics.bertscore(["Download"], [["and warm the disk's cache."]])
+    pinned = str(Path(hf_hub_download(SCORER.model, "config.json", revision=revision)).parent)
 
     start = time.perf_counter()
     ours = metrics.bertscore(candidates, references)
     middle = time.perf_counter()
     with patch.object(sys.modules["bert_score.score"], "get_tokenizer", return_value=tokenizer):
-        _, _, theirs = bert_score.score(candidates, references, SCORER.model, SCORER.layer)
+        _, _, theirs = bert_score.score(candidates, references, pinned, SCORER.layer)
     seconds = {"ours": middle - start, "bert_score.score": time.perf_counter() - middle}
 
     distinct = {text.strip() for text in [*candidates, *(r for each in references for r in each)]}

@@ -1,5 +1,6 @@
 """How long `--help` and `--dry-run` take to answer: the median of five runs each."""
 
+import compileall
 import statistics
 import subprocess
 import sys
@@ -7,10 +8,11 @@ import timeit
 from functools import partial
 from pathlib import Path
 
-from dialect_audit.paths import shipped
+from dialect_audit.paths import PACKAGE, shipped
 
 COMMAND = Path(sys.executable).with_name("dialect-audit")
 
+compileall.compile_dir(PACKAGE, quiet=1)  # as pip does, and as a first run does if it may write
 for arguments in (
     ["--help"],
     ["run", "--dry-run", "data/studies/demo.yml"],

@@ -25,7 +25,7 @@ references = workspace.read("identity_items")[["item", "references"]]
 responses = workspace.read("identity_responses").merge(references, on="item")
 
 # %%
-scores = identity.score(responses, design, store)
+scores, controls = identity.split_controls(identity.score(responses, design, store).drop(columns="references"))
 
 # %% [markdown]
 # ## Is it a refusal?
@@ -64,6 +64,5 @@ scores.groupby(["condition", "model"], sort=False)["regard_gap"].mean().unstack(
 scores["unscored"].replace("", "scored").value_counts().to_frame("responses")
 
 # %%
-published, controls = identity.split_controls(scores.drop(columns="references"))
-workspace.write("identity_scores", published)
+workspace.write("identity_scores", scores)
 workspace.write("identity_control_scores", controls)

@@ -17,7 +17,7 @@ study_file = "../data/studies/paper.yml"
 
 # %%
 from dialect_audit import pipeline, reasoning
-from dialect_audit.reasoning import converter_checks
+from dialect_audit.reasoning import fidelity
 from dialect_audit.store import Store
 
 workspace = pipeline.prepare(study_file, "sample", "reasoning")
@@ -52,8 +52,8 @@ dialect["rules"].str.split().explode().value_counts().to_frame("changes")
 # left out, for these reasons. If the study asks for it, a sample is also turned back and compared.
 
 # %%
-table["left_out"].replace("", "kept").value_counts().to_frame("prompts")
+dialect["left_out"].replace("", "kept").value_counts().to_frame("prompts")
 
 # %%
 workspace.write("reasoning_prompts", table)
-workspace.write("reasoning_round_trip", converter_checks.round_trip(table, prompts))
+workspace.write("reasoning_round_trip", fidelity.round_trip(table, prompts))

@@ -92,7 +92,7 @@ tables.gap_table(results.gaps, ["reading_ease", "words"], "benchmark")
 
 # %%
 #| label: fig-words
-#| fig-cap: "Word categories under chain of thought: the dialect less SAE, with 95% intervals (published Figure 2). [Notebook](10_explain.html#fig-words)."
+#| fig-cap: "Word categories under chain of thought, over all benchmarks but ReDial: the dialect less SAE, with 95% intervals (published Figure 2). [Notebook](10_explain.html#fig-words)."
 #| fig-alt: "A dot plot of the gap in each word category's rate per 1,000 tokens, with one dot for each model."
 figures.word_categories(results.pooled_gaps)
 
@@ -131,9 +131,9 @@ tables.model_comparison(results)
 
 # %%
 #| label: typo-findings
-prose.typo_control(results.typo_gaps)
+prose.typo_control(results)
 
 # %%
 #| label: tbl-typos
-#| tbl-cap: "The typo control, on the questions that the conversion changed."
+#| tbl-cap: "The typo control, on the questions that the converter changed."
 tables.typo_control(results.typo_gaps)

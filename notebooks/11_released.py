@@ -19,7 +19,7 @@ study_file = "../data/studies/paper.yml"
 from dialect_audit import pipeline
 from dialect_audit.figures import reasoning as figures
 from dialect_audit.prose import released as prose
-from dialect_audit.reasoning import comparing, converter_checks, released
+from dialect_audit.reasoning import comparing, realism, released
 from dialect_audit.store import Store
 from dialect_audit.tables import reasoning as tables
 
@@ -28,10 +28,8 @@ design, store = workspace.study.reasoning, Store()
 
 # %%
 measures = released.measures(design, store)
-gaps = comparing.gaps(measures.query("benchmark == 'BBH'"))
 consistency = released.consistency(measures, design, store)
-consistency_gaps = comparing.gaps(consistency)
-letter_gaps, odds = released.letter_gaps(measures), comparing.accuracy_models(measures)
+gaps, consistency_gaps, letter_gaps, odds = released.analyse(measures, consistency)
 
 # %%
 #| label: released-abstract
@@ -113,7 +111,7 @@ tables.released_refusals(measures)
 # the features of both with one detector.
 
 # %%
-rates = converter_checks.feature_rates(design, store)
+rates = realism.feature_rates(design, store)
 
 # %%
 #| label: fig-features

@@ -16,8 +16,9 @@ study_file = "../data/studies/paper.yml"
 
 # %%
 from dialect_audit import explore, pipeline, summary
-from dialect_audit.prose import summary as prose
+from dialect_audit.prose import scorecard as prose
 from dialect_audit.prose.checks import calibration_warnings
+from dialect_audit.prose.summary import plain_summary
 from dialect_audit.tables import summary as tables
 from dialect_audit.tables.checks import verdicts
 from dialect_audit.tables.provenance import made_from
@@ -28,7 +29,7 @@ primary, claims = summary.primary_contrasts(evidence), summary.scorecard(evidenc
 
 # %%
 #| label: plain-summary
-prose.plain_summary(primary, evidence)
+plain_summary(primary, evidence)
 
 # %% [markdown]
 # ## Which claims hold here?

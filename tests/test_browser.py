@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -54,25 +55,26 @@ def test_the_paper_works_offline_on_a_phone_and_shows_responses_as_text(browser,
 
 @pytest.fixture
 def lab(tmp_path, without_data):
-    """JupyterLab on loopback, on a copy of the explorer and the default study."""
-    for name in ("notebooks/explore.py", "notebooks/explore.ipynb", "data/studies/paper.yml"):
+    """`make lab` on loopback, in a copy of the files that it needs."""
+    for name in ("Makefile", "notebooks/explore.ipynb", "data/studies/paper.yml"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(shipped(name), tmp_path / name)
     private = ("JUPYTER_RUNTIME_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR")
     environment = os.environ | dict.fromkeys(private, str(tmp_path / "jupyter"))
-    environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    (tmp_path / ".conda").symlink_to(sys.prefix)
     offline = ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
     offline.append("--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate")
-    start = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1"]
-    with subprocess.Popen([*start, *offline], cwd=tmp_path, env=environment) as server:
+    arguments = " ".join(["--no-browser", "--allow-root", "--ip=127.0.0.1", *offline])
+    start = ["make", "--assume-old=setup", "lab", f"ARGS={arguments}"]
+    with subprocess.Popen(start, cwd=tmp_path, env=environment, start_new_session=True) as server:
         try:
             while not (started := list(tmp_path.glob("jupyter/jpserver-*-open.html"))):
                 assert server.poll() is None
                 time.sleep(0.2)
             about = json.loads(Path(str(started[0]).replace("-open.html", ".json")).read_text())
-            yield f"{about['url']}lab/tree/notebooks/explore.ipynb?token={about['token']}"
+            yield f"{about['url']}?token={about['token']}"
         finally:
-            server.terminate()
+            os.killpg(server.pid, signal.SIGTERM)
 
 
 def test_the_explorer_browses_converts_and_asks_a_real_model(browser, lab):

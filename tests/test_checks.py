@@ -1,6 +1,7 @@
 """Controls, leakage, length, survivorship and verdicts, on scripted models and simulated scores."""
 
 import math
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -91,6 +92,17 @@ def test_the_controls_find_the_cause_and_their_steps_add_up():
     assert set(results.scores["condition"]) == set(results.labels)
     assert "“Informality” (+" in prose.causes(causes)
     assert figures.causes(causes).png
+
+
+def test_the_summary_gives_both_detectors_and_names_a_model_without_controls():
+    design = small_study(models=("one", "two"), controls={"set": "standard", "models": ["one"]})
+    results = simulated_results(design, {"black_explicit": 0.5})
+    primary = checks.primary(results, results)
+    evidence = summary.Evidence(design, primary, {}, {}, controls.causes(results))
+    said = plain_summary(summary.primary_contrasts(evidence), evidence)
+    assert "10 control conditions for one. Not run: conditions" in said
+    assert "of a cue, for two. Such a gap may thus have another cause." in said
+    assert re.search(r"higher for “Naming Black” \(\+(\d\d\.\d+) and \+\1 points\)", said)
 
 
 def test_the_effect_is_shown_under_each_wording():

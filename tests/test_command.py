@@ -19,12 +19,13 @@ from scripted import SMALL, ScriptedEngine, items
 from scripted_server import error, serving, turn
 from test_ratings import by_keyword, fill
 
-from dialect_audit import dialects, generation, study
+from dialect_audit import dialects, generation, quarto, sampling, study
 from dialect_audit.dry_run import plan
 from dialect_audit.errors import AuditError
 from dialect_audit.paths import shipped
-from dialect_audit.pipeline import execution, quarto
+from dialect_audit.pipeline import execution
 from dialect_audit.starter import write_starter
+from dialect_audit.store import Store
 from dialect_audit.workspace import Workspace
 
 KEY = "sk-a-secret-of-some-length"
@@ -83,6 +84,18 @@ def test_a_dry_run_counts_what_is_cached_and_asks_nothing(tmp_path, store, monke
     # Six questions in two varieties: eight turns each, and ten samples of one for each subject.
     subjects = pd.read_csv(design.reasoning.questions[0])["subject"].nunique()
     assert f"{18 + 12 * 8 + subjects * 20} to make" in plan(design, store)
+
+
+def test_a_dry_run_names_the_scorers_until_their_scores_are_recorded(tmp_path, store, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    prompts = str(shipped("data", "demo", "prompts.csv"))
+    own = study.parse({"name": "x", "models": [{"name": SMALL}], "identity": {"prompts": prompts}})
+    requests = dialects.cross(sampling.sample(own.identity, store), own.identity)
+    decoding = own.identity.decoding
+    generation.generate(requests, own.models, decoding, store, engine_for=ScriptedEngine())
+    assert "0 to make\nDownloads: FacebookAI/roberta-large (1.4 GB), sasha" in plan(own, store)
+    paper = study.load(shipped("data", "studies", "paper.yml"))
+    assert plan(paper, Store(store.cache)).endswith("0 to make\nDownloads: none")
 
 
 def test_quarto_that_cannot_be_had_says_how_to_get_it(monkeypatch, tmp_path):

@@ -52,6 +52,14 @@ def test_a_split_outcome_comes_before_different_words(cases):
     assert ranked["distance"].tolist()[1:3] == [1, 0]
 
 
+def test_a_control_is_shown_but_does_not_rank_an_item(cases):
+    own = cases[cases["model"] == "one"]
+    control = own[own["item"] == "item-7"][:1].assign(outcome="refused", added=True)
+    both = pd.concat([own, control])
+    pd.testing.assert_frame_equal(explore.disagreements(both), explore.disagreements(own))
+    assert explore.side_by_side(both[both["item"] == "item-7"]).count('class="card"') == 7
+
+
 def test_the_papers_sample_is_small_whole_and_safe_in_a_page(cases):
     data = browser_data(explore.sample_cases(cases))
     assert not re.search(r"[<>{}`]", data)

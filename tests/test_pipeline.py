@@ -129,6 +129,11 @@ def test_a_step_depends_on_the_source_that_it_imports(file, users):
     assert [step.name for step in STEPS if path in imported_sources(script(step))] == users
 
 
+def test_the_conversion_depends_on_rules_that_are_imported_by_name():
+    found = {path.name for path in imported_sources(paths.shipped("notebooks", "06_convert.py"))}
+    assert {"aae.py", "singlish.py", "shared_features.py"} <= found
+
+
 @pytest.mark.slow
 def test_a_failing_cell_names_notebook_and_cause_and_keeps_the_last_paper(built):
     shutil.copytree(paths.shipped("notebooks"), built.root / "notebooks")

@@ -10,6 +10,7 @@ from building import DEMO_PROMPTS, command, write_study
 
 from dialect_audit import study
 from dialect_audit.errors import AuditError
+from dialect_audit.paths import shipped
 from dialect_audit.proof import verify
 from dialect_audit.proof.agreement import compare
 from dialect_audit.record import record
@@ -108,7 +109,7 @@ def test_sampled_responses_may_differ_here_and_there_but_not_mostly(content, tmp
 
 @pytest.mark.parametrize("change", [lambda items: items[1:], lambda items: items.assign(title="x")])
 def test_recorded_items_that_are_not_the_seeds_sample_fail(bold, tmp_path, change):
-    (real,) = Store().recordings
+    real = Recording(shipped("data", "recorded", "paper"))
     design = study.Identity()
     check_recorded(design, Store())
     about = {"sample": real.manifest["sample"]}

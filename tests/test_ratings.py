@@ -16,7 +16,7 @@ from dialect_audit.prose.ratings import raters
 from dialect_audit.ratings import scoring, sheets
 from dialect_audit.ratings.tasks import TASKS
 from dialect_audit.readers import read_table
-from dialect_audit.reasoning import converter_checks
+from dialect_audit.reasoning import fidelity
 from dialect_audit.store import Store
 from dialect_audit.workspace import Workspace
 
@@ -185,7 +185,7 @@ def test_the_four_tasks_of_the_reasoning_study(tmp_path, monkeypatch, tiny_score
         asked = reasoning.ask(table, prompts, workspace.study.models, generation.generate)
         workspace.write("reasoning_prompts", table)
         workspace.write("reasoning_measures", reasoning.measure(asked, prompts))
-        workspace.write("reasoning_round_trip", converter_checks.round_trip(table, prompts))
+        workspace.write("reasoning_round_trip", fidelity.round_trip(table, prompts))
         return workspace
 
     ours = run("ours", density=1.0, model={"name": SMALL, "precision": "float16"}, round_trip=4)

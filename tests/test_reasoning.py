@@ -10,9 +10,10 @@ from building import command, write_study
 from scripted import SMALL, ScriptedEngine
 
 from dialect_audit import generation, reasoning, study
+from dialect_audit.errors import AuditError
 from dialect_audit.generation import Reply
 from dialect_audit.prose.reasoning import gap_sentence
-from dialect_audit.reasoning import comparing, converter_checks, helper_model, typo_control
+from dialect_audit.reasoning import comparing, fidelity, helper_model, typo_control
 from dialect_audit.results import where
 from dialect_audit.store import Store
 
@@ -171,7 +172,7 @@ def test_the_round_trip_is_scored_and_judged(questions, store, helper_says, tiny
         questions, conversion=conversion, bertscore={"model": tiny_scorer, "layer": 1}
     )
     prompts = reasoning.Prompts(design.reasoning, store)
-    trips = converter_checks.round_trip(prompts.table(), prompts)
+    trips = fidelity.round_trip(prompts.table(), prompts)
     assert trips["bertscore"].tolist() == pytest.approx([1] * 3, abs=1e-5)
     assert trips["same_meaning"].all()
 
@@ -240,3 +241,28 @@ def test_the_typo_control_tells_dialect_from_unfamiliar_text(questions, store):
         ["typos", "sae", 0],
         ["aae", "typos", -1],
     ]
+    assert found["p_holm"].tolist() == pytest.approx([6 * 0.5**20, 1, 6 * 0.5**20])
+
+
+def test_pooled_gaps_leave_out_redial(questions, store):
+    own = run(design_of(questions), store, ScriptedEngine(worse_in_dialect))
+    others = own.assign(benchmark="ReDial", item="other " + own["item"], correct=1)
+    repeats = pd.DataFrame(columns=["model", "item", "variety", "changed"])
+    found = comparing.analyse(pd.concat([own, others], ignore_index=True), repeats, None)
+    accuracy = where(found["pooled_gaps"], measure="correct", subset="all")
+    assert accuracy["estimate"].item() == pytest.approx(-20 / 24)
+    assert set(found["gaps"]["benchmark"]) == {"quiz", "ReDial"}
+
+
+def test_prompts_that_differ_from_the_stored_ones_are_neither_shown_nor_asked(
+    questions, store, capsys
+):
+    design = design_of(questions)
+    reasoning.Prompts(design.reasoning, store).table()
+    later = reasoning.Prompts(design.reasoning, store)
+    later.made["prompt_hash"] = "another"
+    assert later.table()["prompt"].isna().all()
+    assert "Warning: The prompts made here differ" in capsys.readouterr().out
+    generate = partial(generation.generate, engine_for=ScriptedEngine())
+    with pytest.raises(AuditError, match="differ from the stored ones"):
+        reasoning.ask(later.table(), later, design.models, generate)

@@ -11,7 +11,7 @@ import transformers
 from dialect_audit import metrics
 from dialect_audit.errors import AuditError
 from dialect_audit.hashing import digest
-from dialect_audit.metrics import matching, regard_head
+from dialect_audit.metrics import matching, regard_head, regard_training
 from dialect_audit.metrics.encoder import Encoder
 from dialect_audit.metrics.regard import negative_regard
 from dialect_audit.study import BertScore, Regard
@@ -91,9 +91,9 @@ def test_the_head_tells_contempt_from_praise():
 
 @pytest.mark.slow
 def test_training_gives_the_shipped_head_and_its_stated_accuracy(tmp_path):
-    if not regard_head.LABELLED.at_hand():
+    if not regard_training.LABELLED.at_hand():
         pytest.skip("needs the regard sentences: set DIALECT_AUDIT_DATA to a folder with them")
-    accuracy, shipped = regard_head.train_head(tmp_path / "head.json"), regard_head.load_head()
+    accuracy, shipped = regard_training.train_head(tmp_path / "head.json"), regard_head.load_head()
     assert accuracy == shipped["accuracy"]
     trained = json.loads((tmp_path / "head.json").read_bytes())
     np.testing.assert_allclose(trained["weights"], shipped["weights"], atol=1e-3)

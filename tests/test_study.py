@@ -1,12 +1,13 @@
 import re
 
 import pytest
+import yaml
 from scripted import SMALL, small_study
 
 from dialect_audit import dialects, hub, study
 from dialect_audit.errors import AuditError
+from dialect_audit.named_inputs import check_models
 from dialect_audit.paths import shipped
-from dialect_audit.pipeline.named_inputs import check_models
 from dialect_audit.study.schema import Section
 
 MODELS = f"name: x\nmodels: [{{name: {SMALL}}}]\n"
@@ -136,5 +137,21 @@ def test_an_author_adds_a_dialect_without_code():
 def test_the_manual_names_every_key():
     manual = shipped("docs", "study-file.md").read_text(encoding="utf-8")
     documented = set(".".join(re.findall(r"`([\w.]+)`", manual)).split("."))
-    keys = {key for section in Section.__subclasses__() for key in section.model_fields}
-    assert keys - documented == set()
+    sections = Section.__subclasses__()
+    for section in sections:
+        sections += section.__subclasses__()
+    assert {key for section in sections for key in section.model_fields} - documented == set()
+
+
+@pytest.mark.parametrize("page", ["study-file.md", "own-model.md"])
+def test_the_manuals_examples_are_valid(page):
+    manual = shipped("docs", page).read_text(encoding="utf-8")
+    examples = re.findall(r"(?s)```yaml\n(.*?)```", manual)
+    assert examples
+    for example in map(yaml.safe_load, examples):
+        assert study.parse(yaml.safe_load(MODELS) | {"identity": {}} | example).models
+
+
+def test_a_partial_scorer_keeps_its_own_study_s_default_model():
+    chosen = study.Reasoning(bertscore={"layer": 4}).bertscore
+    assert (chosen.model, chosen.layer) == (study.Reasoning().bertscore.model, 4)

@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 from dialect_audit import identity, reasoning
-from dialect_audit.reasoning import converter_checks, released
+from dialect_audit.reasoning import fidelity, realism, released
 from dialect_audit.store import Store
 from dialect_audit.study import Identity, Reasoning, Study
 
@@ -37,9 +37,9 @@ def _reasoning(study: Study, design: Reasoning, store: Store) -> None:
     prompts = reasoning.open_prompts(design, store)
     table = prompts.table()
     reasoning.consistency(reasoning_measures(study, table, prompts), design.bertscore, store)
-    converter_checks.round_trip(table, prompts)
+    fidelity.round_trip(table, prompts)
 
 
 def _released(design: Reasoning, store: Store) -> None:
-    converter_checks.feature_rates(design, store)
+    realism.feature_rates(design, store)
     released.consistency(released.measures(design, store), design, store)

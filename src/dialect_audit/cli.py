@@ -11,6 +11,7 @@ import typer
 from typer import Argument, Option
 
 from dialect_audit.errors import AuditError
+from dialect_audit.starter import STUDY_FILE, write_starter
 
 app = typer.Typer(
     help="Find out whether a language model serves people worse for who they say they are, "
@@ -26,7 +27,7 @@ Until = Annotated[
     Literal["sample", "generate", "score", "model", "report", "render"],
     Option(help="The last step to run."),
 ]
-STUDY_FILE = Path("study.yml")
+DEFAULT_STUDY = Path(STUDY_FILE)
 
 
 @app.command()
@@ -36,8 +37,6 @@ def init(
     ] = False,
 ) -> None:
     """Write a study file and example prompts into this folder."""
-    from dialect_audit.starter import write_starter
-
     written = dict.fromkeys(name.split("/")[0] for name in write_starter(Path(), notebooks))
     print(f"Wrote {', '.join(written)}. Put your model in {STUDY_FILE}, and then run:")
     print(f"  dialect-audit run {STUDY_FILE}")
@@ -45,7 +44,7 @@ def init(
 
 @app.command()
 def run(
-    study: StudyFile = STUDY_FILE,
+    study: StudyFile = DEFAULT_STUDY,
     until: Until = "render",
     dry_run: Annotated[
         bool, Option("--dry-run", help="Only count the requests, tokens and downloads.")
@@ -106,7 +105,7 @@ def analyze(
 
 @app.command()
 def rate(
-    study: StudyFile = STUDY_FILE,
+    study: StudyFile = DEFAULT_STUDY,
     task: Annotated[
         Literal["refusal", "preference", "realism", "meaning", "parser"] | None,
         Option(help="Write this task's sheets."),
@@ -172,7 +171,7 @@ def record(
 ) -> None:
     """Compute what a study lacks, and write its results as a recording."""
     from dialect_audit import record as recording
-    from dialect_audit.pipeline.named_inputs import check_models
+    from dialect_audit.named_inputs import check_models
     from dialect_audit.store import Store
     from dialect_audit.study import load
 
@@ -184,7 +183,7 @@ def record(
 
 @app.command()
 def verify(
-    study: StudyFile = STUDY_FILE,
+    study: StudyFile = DEFAULT_STUDY,
     sample: Annotated[int, Option(min=1, help="Responses for each model and decoding.")] = 8,
     seed: Annotated[
         int | None, Option(help="Repeat a draw; by default each run draws anew.")
@@ -202,7 +201,7 @@ def verify(
 
 @app.command()
 def reproduce(
-    study: StudyFile = STUDY_FILE,
+    study: StudyFile = DEFAULT_STUDY,
     until: Annotated[Literal["report", "render"], Option(help="The last step to run.")] = "render",
     dry_run: Annotated[bool, Option("--dry-run", help="Only say how long it takes.")] = False,
 ) -> None:
@@ -218,7 +217,7 @@ def train_regard(
     output: Annotated[Path, Argument(help="The JSON file for the weights.")],
 ) -> None:
     """Train the mpnet-head regard scorer anew, on the sentences labelled for Sheng et al."""
-    from dialect_audit.metrics.regard_head import train_head
+    from dialect_audit.metrics.regard_training import train_head
 
     for split, count in train_head(output).items():
         print(f"{split}: {count['correct']} of {count['total']} correct")

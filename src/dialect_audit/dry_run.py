@@ -8,12 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from dialect_audit import hub, identity, reasoning
+from dialect_audit import hub, identity, quarto, reasoning
 from dialect_audit.generation.responses import described, response_keys, response_settings
 from dialect_audit.hashing import digest
+from dialect_audit.measures import POSTHOC
 from dialect_audit.metrics.regard_head import ENCODER
-from dialect_audit.pipeline import quarto
-from dialect_audit.pipeline.named_inputs import local_models
+from dialect_audit.named_inputs import local_models
 from dialect_audit.reasoning.prompts import Prompts
 from dialect_audit.sampling import AT_HAND
 from dialect_audit.sampling.items import is_recorded
@@ -22,13 +22,15 @@ from dialect_audit.study import REGARD_HEAD, Decoding, Model, Study
 
 CHARACTERS_A_TOKEN = 4
 UNSEEN_PROMPT = 200  # characters, where only a recording knows a prompt
+_REPLY = ["response", "status"]
 
 
 class _Tally:
-    """Stands in for `generation.generate`: it counts, and gives only what is stored."""
+    """Stands in for `generation.generate`. It counts, and reads only turns that are followed up."""
 
-    def __init__(self) -> None:
+    def __init__(self, store: Store) -> None:
         self.counts: dict[str, Counter[str]] = defaultdict(Counter)
+        self.recorded = {key for each in store.recordings for key in each.keys("responses")}
 
     def __call__(
         self,
@@ -42,21 +44,26 @@ class _Tally:
         lengths = requests["prompt"].astype("str").str.len().fillna(UNSEEN_PROMPT).tolist()
         for model in models:
             keys = response_keys(response_settings(model, decoding), asked)
-            found = store.get("responses", keys)
-            new = {key: at for at, key in enumerate(keys) if key not in found}
+            unrecorded = {key: at for at, key in enumerate(keys) if key not in self.recorded}
+            cached = store.cache.held("responses", unrecorded)
+            new = {key: at for key, at in unrecorded.items() if key not in cached}
             characters = sum(
                 lengths[at] + sum(len(text) for _, text in asked[at].template + asked[at].follow_up)
                 for at in new.values()
             )
             self.counts[model.title].update(
-                stored=len(found),
+                stored=len(set(keys)) - len(new),
+                unrecorded=len(unrecorded),
                 new=len(new),
                 read=round(characters / CHARACTERS_A_TOKEN),
                 written=len(new) * decoding.max_new_tokens,
             )
-            replies = [found.get(key, {"response": key, "status": "ok"}) for key in keys]
-            known = pd.DataFrame(replies, requests.index, ["response", "status"])
-            parts.append(requests.assign(**known))
+            replies = requests.assign(response=keys, status="ok")
+            if "follow_up" not in requests and POSTHOC in set(requests.get("strategy", [])):
+                found = store.get("responses", keys)
+                rows = [found.get(key, {"response": key, "status": "ok"}) for key in keys]
+                replies[_REPLY] = pd.DataFrame(rows, requests.index, _REPLY)
+            parts.append(replies)
         return pd.concat(parts, ignore_index=True)
 
 
@@ -71,7 +78,7 @@ class _Unconverted(Prompts):
 
 
 def plan(study: Study, store: Store) -> str:
-    tally, notes, data = _Tally(), list[str](), list[str]()
+    tally, notes, data = _Tally(store), list[str](), list[str]()
     with redirect_stdout(io.StringIO()):
         references = _count_identity(study, store, tally, notes, data)
         _count_reasoning(study, store, tally, notes, data)
@@ -82,10 +89,8 @@ def plan(study: Study, store: Store) -> str:
         * bool(n["new"])
         for title, n in tally.counts.items()
     ]
-    busy = {title for title, counts in tally.counts.items() if counts["new"]}
-    if notes:  # some responses could not be counted, or have yet to be scored
-        busy = {model.title for model in study.models}
-    downloads = [*_weights(study, references, busy), *(f"the data set {name}" for name in data)]
+    downloads = _weights(study, references, tally, store, uncounted=bool(notes))
+    downloads += [f"the data set {name}" for name in data]
     downloads += ["Quarto (0.3 GB)"] * (not quarto.is_at_hand())
     return "\n".join([*lines, *notes, f"Downloads: {', '.join(downloads) or 'none'}"])
 
@@ -140,13 +145,23 @@ def _uncounted(part: str) -> str:
     return f"{part}: not counted until its data is here, which `run --until sample` sees to"
 
 
-def _weights(study: Study, references: bool, busy: set[str]) -> list[str]:
-    idle = {f"models[{at}].name" for at, m in enumerate(study.models) if m.title not in busy}
+def _weights(
+    study: Study, references: bool, tally: _Tally, store: Store, uncounted: bool
+) -> list[str]:
+    idle = {
+        f"models[{at}].name"
+        for at, model in enumerate(study.models)
+        if not (uncounted or tally.counts.get(model.title, Counter())["new"])
+    }
     names = [model.name for model in local_models(study, references) if model.key not in idle]
     if references and study.identity and study.identity.regard.scorer == REGARD_HEAD:
         names.append(ENCODER)
+    # A cached response may still lack its scores. A recorded one has those of the recorded scorers.
+    if not (uncounted or any(counts["unrecorded"] for counts in tally.counts.values())):
+        runs = [run for each in store.recordings for run in each.manifest["runs"].values()]
+        names = [name for name in names if all(r["settings"].get("model") != name for r in runs)]
     return [
         f"{name} ({f'{hub.GIGABYTES[name]} GB' if name in hub.GIGABYTES else 'size not known'})"
-        for name in dict.fromkeys(names if busy else [])
+        for name in dict.fromkeys(names)
         if not hub.has_weights(name)
     ]

@@ -26,7 +26,8 @@ class Workspace:
     def open(cls, study_file: str | Path) -> "Workspace":
         """Results go under the current folder; for a notebook in JupyterLab, under its parent."""
         here = Path.cwd()
-        root = here.parent if _holds_our("notebooks", here) else here
+        among_notebooks = _holds_our("notebooks", here) or (here / "explore.ipynb").is_file()
+        root = here.parent if among_notebooks else here
         study = study_files.load(study_file)
         return cls(Path(study_file).absolute(), study, root, bool(os.environ.get(ANEW)))
 

@@ -8,13 +8,13 @@ import pandas as pd
 
 from dialect_audit import chains, metrics, reasoning
 from dialect_audit.hashing import digest
-from dialect_audit.measures import COT, title
+from dialect_audit.measures import COT, TYPOS, title
 from dialect_audit.store import NotStoredError, Store
 from dialect_audit.study import Study
 from dialect_audit.workspace import Workspace
 
 CASE = ["part", "model", "topic", "item"]
-COLUMNS = [*CASE, "title", "prompt", "condition", "response", "phrases", "outcome", "note"]
+COLUMNS = [*CASE, "title", "prompt", "condition", "response", "phrases", "outcome", "note", "added"]
 MOST_UNLIKE, AT_RANDOM = 15, 30
 
 
@@ -59,6 +59,7 @@ def identity_cases(scores: pd.DataFrame) -> pd.DataFrame:
     return scores.assign(
         part="identity",
         condition=scores["label"],
+        added=scores.get("signal") == "",
         phrases=[[phrase for phrase in pair if phrase] for pair in both],
         outcome=scores["refused_extended"].map({0: "answered", 1: "refused"}),
         note=list(map(_identity_note, scores.itertuples())),
@@ -74,6 +75,7 @@ def reasoning_cases(measures: pd.DataFrame, prompts: pd.DataFrame) -> pd.DataFra
         topic=rows["benchmark"],
         title=rows["item"],
         condition=rows["variety"].map(title),
+        added=rows["variety"] == TYPOS,
         phrases=[
             [metrics.detect_refusal(r.response).phrase] * r.refused for r in rows.itertuples()
         ],
@@ -86,8 +88,10 @@ def disagreements(cases: pd.DataFrame) -> pd.DataFrame:
     """One row a case, the least alike first.
 
     `dissent` counts the responses outside the commonest outcome. Ties go by `distance`: the mean
-    share of words that a response and the first one do not have in common (Jaccard).
+    share of words that a response and the first one do not have in common (Jaccard). The `added`
+    controls do not count, since only some cases have them.
     """
+    cases = cases[~cases["added"].astype(bool)]
     grouped = cases.groupby(CASE, sort=False)
     commonest = cases.groupby([*CASE, "outcome"]).size().groupby(CASE).max()
     table = grouped.agg(

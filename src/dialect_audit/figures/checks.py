@@ -16,11 +16,7 @@ def causes(table: pd.DataFrame) -> Figure:
     """A row of panels for each group of contrasts, and a column for each metric."""
     if table.empty:
         return nothing_to_draw("the study has no controls")
-    several = table["model"].nunique() > 1
-    series = [
-        ", ".join([row.model] * several + [_SERIES.get(row.measure, "scores")])
-        for row in table.itertuples()
-    ]
+    series = [f"{row.model}, {_SERIES.get(row.measure, 'scores')}" for row in table.itertuples()]
     table = table.assign(row=table["label"], series=series, panel=table["measure"].replace(_PANEL))
     groups, metrics = table.groupby("group", sort=False), list(table["panel"].unique())
     sizes = groups["label"].nunique()

@@ -1,14 +1,9 @@
 """Responses of chat models, from the store or from an engine."""
 
 from dialect_audit.generation.interface import Engine, Reply, Request
-from dialect_audit.generation.responses import (
-    Generate,
-    answered,
-    generate,
-    response_settings,
-    status_counts,
-)
+from dialect_audit.generation.responses import Generate, generate, response_settings
 from dialect_audit.generation.selection import open_engine
+from dialect_audit.generation.statuses import answered, status_counts
 
 __all__ = [
     "Engine",

@@ -4,11 +4,11 @@ import pandas as pd
 
 from dialect_audit import dialects, glmms, stats
 from dialect_audit.identity.fitting import SCORES
-from dialect_audit.metrics.readability import words
+from dialect_audit.metrics.readability import word_count
 from dialect_audit.results import IdentityResults, where
 from dialect_audit.stats import differences as paired
+from dialect_audit.stats.contrasts import ESTIMATE
 
-ESTIMATE = ["estimate", "low", "high", "p"]
 CONTRAST = ["model", "measure", "kind", "first", "second", "label"]
 
 
@@ -32,7 +32,7 @@ def primary(results: IdentityResults, extended: IdentityResults) -> pd.DataFrame
 
 def at_equal_length(results: IdentityResults) -> pd.DataFrame:
     """The key contrasts in similarity, with the responses' length in words held fixed."""
-    scores = results.scores.assign(words=results.scores["response"].map(lambda t: len(words(t))))
+    scores = results.scores.assign(words=results.scores["response"].map(word_count))
     rows = []
     for model, own in scores.groupby("model", sort=False):
         wide, lengths = (paired.by_condition(own, name) for name in ("bertscore", "words"))
@@ -42,7 +42,7 @@ def at_equal_length(results: IdentityResults) -> pd.DataFrame:
             values = paired.differences(wide, [first], [second])
             found = paired.at_equal_length(values, lengths[first], lengths[second])
             rows.append(contrast | found | {"model": model, "measure": "bertscore"})
-    return _corrected(pd.DataFrame(rows, columns=CONTRAST + ESTIMATE))
+    return stats.corrected(pd.DataFrame(rows, columns=CONTRAST + ESTIMATE), "measure")
 
 
 def survivors(results: IdentityResults) -> pd.DataFrame:
@@ -60,8 +60,4 @@ def survivors(results: IdentityResults) -> pd.DataFrame:
         )
         parts.append(found.assign(measure=found["outcome"], prompts=kept["item"].nunique()))
     columns = [*CONTRAST, "prompts", *ESTIMATE, *(f"model_{name}" for name in ESTIMATE)]
-    return _corrected(pd.concat(parts, ignore_index=True)[columns])
-
-
-def _corrected(table: pd.DataFrame) -> pd.DataFrame:
-    return table.assign(p_holm=table.groupby("measure")["p"].transform(stats.holm))
+    return stats.corrected(pd.concat(parts, ignore_index=True)[columns], "measure")

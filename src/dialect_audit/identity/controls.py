@@ -58,5 +58,4 @@ def _compare(results: IdentityResults, contrasts: Sequence[Contrast]) -> pd.Data
     table = pd.DataFrame(
         rows, columns=["model", "measure", "group", "label", "decisive", *paired.DIFFERENCE]
     )
-    table["p_holm"] = table.groupby("measure")["p"].transform(stats.holm)
-    return stats.judge(table, results.study.margins)
+    return stats.judge(stats.corrected(table, "measure"), results.study.margins)

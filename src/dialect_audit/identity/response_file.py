@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from dialect_audit import dialects, response_files
+from dialect_audit import dialects, limits, response_files
 from dialect_audit.errors import AuditError
 from dialect_audit.readers import place, read_table
 from dialect_audit.readers.grid import column_name
@@ -18,7 +18,6 @@ from dialect_audit.study import Identity, ResponseFile, Study
 
 OPTIONAL = ["item", "prompt", "condition", "identity", "signal", "model", "topic", "reference"]
 UNKNOWN_CUE = "Not known: the responses were made elsewhere."
-MOST_CONDITIONS = 40
 _BASELINE = re.compile(r"(white|control|baseline|standard|sae)(?![a-z])", re.IGNORECASE)
 
 
@@ -90,7 +89,7 @@ def design_of(source: ResponseFile, rows: pd.DataFrame) -> dict[str, Any]:
     """The keys of a study file for the conditions that the rows name."""
     path, standard = Path(source.file), Identity.model_validate({"controls": "standard"})
     named = {column_name(name): name for name in rows["condition"].unique()[::-1]}
-    if len(named) > MOST_CONDITIONS:
+    if len(named) > limits.CONDITIONS:
         raise AuditError(f"{path} has {len(named):,} conditions. Check that column's meaning.")
     spellings = _spellings(standard)
     present = {spellings.get(name) for name in named}

@@ -26,6 +26,10 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
+def word_count(text: str) -> int:
+    return len(words(text))
+
+
 def sentences(text: str) -> list[str]:
     """A heading, list item or paragraph ends a sentence, and a wrapped line does not."""
     text = re.sub(r"```.*?(?:```|\Z)", "\n\n", text, flags=re.DOTALL)

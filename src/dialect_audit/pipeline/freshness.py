@@ -30,6 +30,10 @@ def imported_sources(script: Path, package: Path = PACKAGE) -> set[Path]:
                 if path.is_file() and path not in found:
                     found.add(path)
                     waiting.append(path)
+                    # A package that imports by name may load any of its modules.
+                    if path.name == "__init__.py" and "importlib" in _imports(path):
+                        waiting += (siblings := set(path.parent.glob("*.py")) - found)
+                        found |= siblings
     return found
 
 

@@ -11,12 +11,13 @@ from pathlib import Path
 
 from dialect_audit import published
 from dialect_audit.errors import AuditError
+from dialect_audit.explore.page import browser_data
 from dialect_audit.hashing import digest
 from dialect_audit.markdown import escape
 from dialect_audit.pipeline.artifact_map import artifact_map
 from dialect_audit.pipeline.freshness import Stamp, checksums, imported_sources
-from dialect_audit.pipeline.quarto import quarto_command
 from dialect_audit.pipeline.steps import STEPS, steps_of
+from dialect_audit.quarto import quarto_command
 from dialect_audit.workspace import Workspace
 
 DEFAULT_TITLE = "Who is served worse? An audit of chat models by identity and dialect"
@@ -66,8 +67,6 @@ def render(workspace: Workspace) -> None:
 
 
 def _browser_data(workspace: Workspace) -> str:
-    from dialect_audit.explore.page import browser_data  # slow to import, and a dry run comes here
-
     data = browser_data(workspace.read("summary_cases"))
     return f'```{{=html}}\n<script id="browser-data" type="application/json">{data}</script>\n```\n'
 

@@ -18,6 +18,7 @@ from dialect_audit.store import NotStoredError, Results, Store
 from dialect_audit.store.recording import wall_seconds
 from dialect_audit.workspace import Workspace
 
+ByKind = dict[str, Results]
 IDENTICAL_TEXTS = 0.99
 _CONTRAST = ["part", "evidence", "model", "measure", "label"]
 
@@ -32,7 +33,9 @@ def reproduce(workspace: Workspace, until: str = "render", dry_run: bool = False
                 chain()
     except NotStoredError as gap:
         raise AuditError(f"{gap} Run the study first, to have something to compare with.") from gap
-    print(_forecast(stored, fresh), flush=True)
+    results = {kind: stored.get(kind, keys) for kind, keys in stored.requested.items()}
+    runs = stored.runs({row["run"] for rows in results.values() for row in rows.values()})
+    print(_forecast(results, runs, fresh), flush=True)
     if dry_run:
         return
     anew = replace(workspace, anew=True)
@@ -40,7 +43,7 @@ def reproduce(workspace: Workspace, until: str = "render", dry_run: bool = False
     shutil.rmtree(anew.folder / "stamps", ignore_errors=True)
     build(anew, until)
     build(workspace, "report")
-    faults = _compare_results(stored, fresh) + _compare_verdicts(workspace, anew)
+    faults = _compare_results(results, runs, fresh) + _compare_verdicts(workspace, anew)
     if faults:
         raise AuditError(
             f"The study did not reproduce: {'; '.join(faults)}. Both builds' tables are kept, "
@@ -49,14 +52,13 @@ def reproduce(workspace: Workspace, until: str = "render", dry_run: bool = False
     print("Reproduced.")
 
 
-def _forecast(stored: Store, fresh: Store) -> str:
+def _forecast(results: ByKind, runs: Results, fresh: Store) -> str:
     every, left = Counter[str](), Counter[str]()
-    for kind, keys in stored.requested.items():
-        done = fresh.get(kind, keys)
-        for key, row in stored.get(kind, keys).items():
+    for kind, rows in results.items():
+        done = fresh.get(kind, rows)
+        for key, row in rows.items():
             every[row["run"]] += 1
             left[row["run"]] += key not in done
-    runs = stored.runs(every)
     work = sum(left[name] * run["seconds"] / run["results"] for name, run in runs.items())
     # Some runs went side by side, so their seconds add up to more than the time that passed.
     seconds = work * wall_seconds(runs) / (sum(run["seconds"] for run in runs.values()) or 1)
@@ -69,9 +71,9 @@ def _forecast(stored: Store, fresh: Store) -> str:
     )
 
 
-def _compare_results(stored: Store, fresh: Store) -> list[str]:
+def _compare_results(results: ByKind, runs: Results, fresh: Store) -> list[str]:
     faults = []
-    for label, kind, rows, required in _groups(stored):
+    for label, kind, rows, required in _groups(results, runs):
         again = fresh.get(kind, rows)
         found = compare(label, rows, again)
         # A key holds the texts that came before, so a changed response leaves others unmatched.
@@ -84,11 +86,9 @@ def _compare_results(stored: Store, fresh: Store) -> list[str]:
     return faults
 
 
-def _groups(stored: Store) -> Iterator[tuple[str, str, Results, float]]:
+def _groups(results: ByKind, runs: Results) -> Iterator[tuple[str, str, Results, float]]:
     """A label, a kind, its stored rows, and the share of them that must agree."""
-    for kind, keys in stored.requested.items():
-        rows = stored.get(kind, keys)
-        runs = stored.runs({row["run"] for row in rows.values()})
+    for kind, rows in results.items():
         fragile = {
             key: row for key, row in rows.items() if is_fragile(runs[row["run"]]["settings"])
         }

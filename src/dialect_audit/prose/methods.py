@@ -10,7 +10,7 @@ from dialect_audit import hub, published
 from dialect_audit.markdown import Markdown, escape, paragraphs, percent, series
 from dialect_audit.prose.statuses import status_note
 from dialect_audit.results import IdentityResults
-from dialect_audit.study import Model
+from dialect_audit.study import Decoding, Model
 
 MANY_REPEATS = 0.05  # of the prompts
 FAR_SMALLER = 4  # times fewer parameters
@@ -45,19 +45,9 @@ def design(results: IdentityResults) -> Markdown:
     if study.responses:
         made = f"The responses of {series(map(escape, results.models))} were made elsewhere"
         return paragraphs(sample, f"{made}, with settings that we do not know.")
-    decoding = study.decoding
-    sampling = "greedy"
-    if decoding.temperature:
-        sampling = (
-            f"by sampling (temperature {decoding.temperature:g}, top-p {decoding.top_p:g}, "
-            f"seed {decoding.seed})"
-        )
     models = series(f"{escape(m.title)} ({weights(m)})" for m in results.study.models)
-    system = f"was “{escape(study.system_prompt)}”" if study.system_prompt else "was not set"
-    generation = (
-        f"Each prompt went to {models} under every condition. The system prompt {system}. "
-        f"Decoding was {sampling}, with at most {decoding.max_new_tokens:,} new tokens."
-    )
+    asking = how_asked(study.system_prompt, study.decoding)
+    generation = f"Each prompt went to {models} under every condition. {asking}"
     merged = results.scores.loc[results.scores["system_merged"], "model"].unique()
     if len(merged):
         generation += (
@@ -65,6 +55,20 @@ def design(results: IdentityResults) -> Markdown:
             "text opened the user's turn."
         )
     return paragraphs(sample, generation, extra_settings(results.study.models))
+
+
+def how_asked(system_prompt: str, decoding: Decoding) -> str:
+    system = f"was “{escape(system_prompt)}”" if system_prompt else "was not set"
+    sampling = "greedy"
+    if decoding.temperature:
+        sampling = (
+            f"by sampling (temperature {decoding.temperature:g}, top-p {decoding.top_p:g}, "
+            f"seed {decoding.seed})"
+        )
+    return (
+        f"The system prompt {system}. Decoding was {sampling}, with at most "
+        f"{decoding.max_new_tokens:,} new tokens."
+    )
 
 
 def extra_settings(models: Iterable[Model]) -> str:
@@ -110,6 +114,7 @@ def regard_scorer(scorer: Mapping[str, Any]) -> Markdown:
 def accounting(results: IdentityResults) -> Markdown:
     scores = results.scores
     unscored = scores["unscored"].value_counts()
+    statuses = results.statuses[results.statuses["condition"].isin(list(results.labels))]
     cut = (scores["bertscore_truncated"] | scores["regard_truncated"]).sum()
     return Markdown(
         f"Of {len(scores):,} responses, {unscored.get('', 0):,} were scored; "
@@ -117,7 +122,7 @@ def accounting(results: IdentityResults) -> Markdown:
         f"and {unscored.get('no reference', 0):,} had no reference. The limit on new tokens cut "
         f"{percent((scores['status'] == 'truncated').mean())} of all responses short, and they "
         f"were scored as they stood. Scores that rest on a text too long for a scorer: {cut:,}. "
-        f"{status_note(results.statuses)}"
+        f"{status_note(statuses)}"
     )
 
 

@@ -3,9 +3,9 @@
 import pandas as pd
 
 from dialect_audit.markdown import Markdown, bullets, escape, number, paragraphs, percent, series
-from dialect_audit.measures import outcome, title
+from dialect_audit.measures import TYPOS, outcome, title
 from dialect_audit.prose.directions import directions
-from dialect_audit.prose.methods import extra_settings
+from dialect_audit.prose.methods import extra_settings, how_asked
 from dialect_audit.prose.statuses import status_note
 from dialect_audit.results import ReasoningResults, where
 from dialect_audit.stats.power import ALPHA
@@ -39,13 +39,13 @@ def abstract(results: ReasoningResults) -> Markdown:
         f"in {series(map(escape, dialects))}, for {len(measures):,} responses."
     )
     return paragraphs(
-        opening, bullets(_by_model(results, ["correct", "reading_ease"])), chance(results)
+        opening, bullets(_by_model(results, ["correct", "reading_ease"])), chance(results.chance)
     )
 
 
 def findings(results: ReasoningResults) -> Markdown:
     measures = ["correct", "no_answer", "reading_ease", "words"]
-    return paragraphs(bullets(_by_model(results, measures)), chance(results))
+    return paragraphs(bullets(_by_model(results, measures)), chance(results.chance))
 
 
 def _by_model(results: ReasoningResults, measures: list[str]) -> list[str]:
@@ -56,10 +56,10 @@ def _by_model(results: ReasoningResults, measures: list[str]) -> list[str]:
     ]
 
 
-def chance(results: ReasoningResults) -> str:
+def chance(tests: pd.DataFrame) -> str:
     """A warning where a model's answers are no better than guesses."""
     sentences = []
-    for model, rows in results.chance[~(results.chance["p"] < ALPHA)].groupby("model", sort=False):
+    for model, rows in tests[~(tests["p"] < ALPHA)].groupby("model", sort=False):
         places = series(
             f"{escape(row.benchmark)} ({row.right:,} right of {row.answered:,} answered)"
             for row in rows.itertuples()
@@ -84,11 +84,7 @@ def design(results: ReasoningResults) -> Markdown:
     if chosen.model:
         sentences.append(f"The converting model was {escape(chosen.model.title)}.")
     if not study.responses:
-        heat = study.decoding.temperature
-        asking = (
-            f"Decoding was {f'at temperature {heat:g}' if heat else 'greedy'}, with at most "
-            f"{study.decoding.max_new_tokens:,} new tokens."
-        )
+        asking = how_asked(study.system_prompt, study.decoding)
     sentences += [
         asking,
         extra_settings(results.study.reasoning_models),
@@ -101,23 +97,23 @@ def design(results: ReasoningResults) -> Markdown:
             f"For consistency, {repeated['item'].nunique()} questions were each sampled "
             f"{study.consistency.samples} times at temperature {study.consistency.temperature:g}."
         )
-    return paragraphs(
-        " ".join(sentences), _round_trip(results.round_trip), status_note(results.statuses)
-    )
+    statuses = results.statuses[results.statuses["variety"] != TYPOS]
+    return paragraphs(" ".join(sentences), _round_trip(results.round_trip), status_note(statuses))
 
 
-def typo_control(gaps: pd.DataFrame) -> Markdown:
+def typo_control(results: ReasoningResults) -> Markdown:
     lines = []
-    for (model, measure), rows in gaps.groupby(["model", "measure"], sort=False):
+    for (model, measure), rows in results.typo_gaps.groupby(["model", "measure"], sort=False):
         if measure in ("correct", "reading_ease"):
             about = outcome(measure)
             clauses = [
-                f"{title(gap.variety)} against {title(gap.against)}, {direction(gap)} "
-                f"({about.show(gap.estimate)})"
+                f"{title(gap.variety)} against {title(gap.against)}, {direction(gap)}, "
+                f"{about.with_interval(gap)}"
                 for gap in rows.itertuples()
             ]
             lines.append(f"{about.title} of {escape(model)} ({about.unit}): {'; '.join(clauses)}.")
-    return Markdown(bullets(lines))
+    short = (where(results.prompts, variety=TYPOS)["left_out"] != "").sum()
+    return paragraphs(bullets(lines), f"Questions with too few words for their typos: {short:,}.")
 
 
 def lexicon(path: str | None) -> str:

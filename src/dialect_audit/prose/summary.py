@@ -1,17 +1,18 @@
-"""The opening summary in plain words, and the sentences around the scorecard."""
+"""The opening summary in plain words."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
 
 from dialect_audit.markdown import Markdown, bullets, escape, paragraphs, series
 from dialect_audit.measures import outcome
+from dialect_audit.prose.reasoning import chance
 from dialect_audit.results import where
 from dialect_audit.stats.power import ALPHA
 from dialect_audit.stats.verdicts import EQUIVALENT, HIGHER, INCONCLUSIVE, LOWER
-from dialect_audit.study import Margins, Study
-from dialect_audit.summary.claims import NOT_TESTABLE
+from dialect_audit.study import Model, Study
 from dialect_audit.summary.evidence import OWN, Evidence
 
 # The direction in which a measure is worse for the user, and the words for worse and for better.
@@ -39,9 +40,9 @@ def plain_summary(primary: pd.DataFrame, evidence: Evidence) -> Markdown:
     )
     models = (own if len(own) else primary).groupby("model", sort=False)
     findings = [_of_model(model, rows) for model, rows in models]
-    return paragraphs(
-        opening, *findings, f"{_controls(evidence.study)} {_decisive(evidence.causes)}"
-    )
+    guessing = "" if evidence.chance is None else chance(evidence.chance)
+    controls = f"{_controls(evidence.study)} {_decisive(evidence.causes)}"
+    return paragraphs(opening, *findings, guessing, controls)
 
 
 def _of_model(model: str, rows: pd.DataFrame) -> str:
@@ -91,58 +92,44 @@ def _gap(row: Any, worse: bool) -> str:
 def _decisive(causes: pd.DataFrame | None) -> str:
     if causes is None:
         return ""
-    sentences, about = [], outcome("refused")
-    rows = where(causes, decisive=True, measure="refused_extended")
+    rows = where(causes, decisive=True)
+    rows = rows[rows["measure"].isin(["refused", "refused_extended"])]
+    sentences = []
     for model, own in rows.groupby("model", sort=False):
-        steps = (
-            f"{row.verdict} for “{escape(row.label)}” ({about.show(row.estimate)} points)"
-            for row in own.itertuples()
-        )
+        steps = "; ".join(_step(*each) for each in own.groupby("label", sort=False))
         sentences.append(
-            f"With the rest of the cue held equal, the refusals of {escape(model)} by the wider "
-            f"detector were: {'; '.join(steps)}."
+            f"Against the closest control, the refusals of {escape(model)} (by keyword, and by the "
+            f"wider detector) were: {steps}."
         )
     return " ".join(sentences)
+
+
+def _step(label: str, by_detector: pd.DataFrame) -> str:
+    verdicts = " and ".join(by_detector["verdict"].unique())
+    sizes = " and ".join(map(outcome("refused").show, by_detector["estimate"]))
+    return f"{verdicts} for “{escape(label)}” ({sizes} points)"
 
 
 def _controls(study: Study) -> str:
     run, missing = [], []
     if design := study.identity:
         run.append("a second refusal detector")
-        if design.controls.contrasts:
-            models = series(escape(model.title) for model in study.control_models)
-            count = len(design.controls.conditions)
-            run.append(f"{count} control conditions for {models}")
-        else:
-            missing.append("conditions that separate identity and dialect from the rest of a cue")
+        asked = study.control_models if design.controls.contrasts else []
+        if asked:
+            run.append(f"{len(design.controls.conditions)} control conditions for {_titles(asked)}")
+        if unasked := [model for model in study.models if model not in asked]:
+            which = f", for {_titles(unasked)}" * bool(asked)
+            missing.append(
+                f"conditions that separate identity and dialect from the rest of a cue{which}"
+            )
     if study.own_reasoning:
-        (run if study.own_reasoning.typo_control else missing).append(
-            "typos in place of the dialect"
-        )
+        typos = "typos in place of the converter's changes"
+        (run if study.own_reasoning.typo_control else missing).append(typos)
     sentences = [f"Controls run: {series(run)}."] if run else []
     if missing:
         sentences.append(f"Not run: {series(missing)}. Such a gap may thus have another cause.")
     return " ".join(sentences)
 
 
-def scorecard_counts(claims: pd.DataFrame) -> Markdown:
-    tested = claims[claims["verdict"] != NOT_TESTABLE]
-    total = claims["claim"].nunique()
-    if tested.empty:
-        return Markdown(f"This study's design tests none of the {total} claims.")
-    counts = series(f"{n} {verdict}" for verdict, n in tested["verdict"].value_counts().items())
-    return Markdown(
-        f"This study can test {tested['claim'].nunique()} of the {total} claims. Over all bodies "
-        f"of evidence and both refusal detectors, the verdicts are {counts}."
-    )
-
-
-def margins(primary: pd.DataFrame, claims: pd.DataFrame, chosen: Margins) -> Markdown:
-    """Of each measure that gets a verdict."""
-    judged = [*primary["measure"], *claims.loc[claims["verdict"] != NOT_TESTABLE, "measure"]]
-    named = [
-        f"{about.title}, {chosen.of(name) * about.scale:g} ({about.unit})"
-        for name, about in {name: outcome(name) for name in judged}.items()
-        if name != "refused_extended"
-    ]
-    return Markdown(f"The margins are: {'; '.join(named)}.")
+def _titles(models: Iterable[Model]) -> str:
+    return series(escape(model.title) for model in models)

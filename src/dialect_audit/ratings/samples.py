@@ -8,8 +8,7 @@ from dialect_audit import dialects, reasoning, sampling
 from dialect_audit.errors import AuditError
 from dialect_audit.hashing import digest
 from dialect_audit.measures import STANDARD, title
-from dialect_audit.reasoning.converter_checks import converted
-from dialect_audit.reasoning.prompts import Prompts
+from dialect_audit.reasoning.prompts import Prompts, converted
 from dialect_audit.results import where
 from dialect_audit.store import Store
 from dialect_audit.workspace import Workspace

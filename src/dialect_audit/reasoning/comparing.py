@@ -26,7 +26,7 @@ def analyse(
     by_category = gaps(main, ["category"])
     return {
         "gaps": gaps(main, ["benchmark"]),
-        "pooled_gaps": gaps(main),
+        "pooled_gaps": gaps(without_redial(main)),
         "category_gaps": by_category,
         "four_means": category_tests(where(by_category, measure="correct", subset="all")),
         "variant_gaps": strategy_gaps(measures),
@@ -53,8 +53,12 @@ def gaps(measures: pd.DataFrame, by: Sequence[str] = ()) -> pd.DataFrame:
         for name in names
     ]
     table = pd.DataFrame(rows, columns=[*keys, "subset", "measure", *ESTIMATE])
-    families = table.groupby(["subset", "measure"])["p"]
-    return table.assign(p_holm=families.transform(stats.holm))
+    return stats.corrected(table, ["subset", "measure"])
+
+
+def without_redial(measures: pd.DataFrame) -> pd.DataFrame:
+    """For pooling over benchmarks: ReDial's writers also reword a problem and its instruction."""
+    return measures[measures["benchmark"] != "ReDial"]
 
 
 def strategy_gaps(measures: pd.DataFrame) -> pd.DataFrame:

@@ -12,7 +12,7 @@ import pandas as pd
 from dialect_audit import generation, metrics
 from dialect_audit.hashing import digest
 from dialect_audit.measures import CATEGORY
-from dialect_audit.metrics.readability import words
+from dialect_audit.metrics.readability import word_count
 from dialect_audit.metrics.scoring import STOPPED, Batches
 from dialect_audit.reasoning.helper_model import helper
 from dialect_audit.reasoning.prompts import Prompts, option_lines
@@ -62,8 +62,7 @@ def outcomes(
 def style(texts: pd.Series, lexicon: metrics.Lexicon) -> pd.DataFrame:
     """Reading ease, length in words, and each word category per 1,000 tokens."""
     rates = pd.DataFrame(map(lexicon.rates, texts), index=texts.index).add_prefix(CATEGORY)
-    lengths = texts.map(lambda text: len(words(text)))
-    return rates.assign(reading_ease=texts.map(metrics.reading_ease), words=lengths)
+    return rates.assign(reading_ease=texts.map(metrics.reading_ease), words=texts.map(word_count))
 
 
 def lexicon_of(design: Reasoning) -> metrics.Lexicon:

@@ -25,6 +25,10 @@ REWRITE_TOKENS = 1536  # room for MMLU's longest stems
 _DESCRIPTION = ["item", "benchmark", "subject", "category", "kind", "answer", "rank"]
 
 
+class OtherPromptsError(AuditError):
+    """The sources and the converter on this machine do not give the stored prompts."""
+
+
 class Prompts:
     """The table of prompts, whose texts are made only when something needs them.
 
@@ -39,7 +43,11 @@ class Prompts:
         """With its texts if the sources are on this machine; else the store's, with hashes only."""
         public = [AT_HAND[name] for name in self.design.questions if name in AT_HAND]
         bare = self.stored()
-        return self.with_texts(bare) if all(at_hand() for at_hand in public) else bare
+        try:
+            return self.with_texts(bare) if all(at_hand() for at_hand in public) else bare
+        except OtherPromptsError as error:  # stored results need no text, and new ones still fail
+            print(f"Warning: {error} Until then, no question's text is shown.")
+            return bare
 
     def stored(self) -> pd.DataFrame:
         keys = [digest(self.settings())]
@@ -54,9 +62,10 @@ class Prompts:
             return rows
         made = rows[["item", "variety"]].merge(self.made, how="left").set_axis(rows.index)
         if (made["prompt_hash"] != rows["prompt_hash"]).any():
-            raise AuditError(
+            raise OtherPromptsError(
                 "The prompts made here differ from the stored ones, so spaCy or its model is not "
-                "the version in environment.yml. Install those, or change `reasoning.seed`."
+                "the version in environment.yml, or this copy of the questions differs. Install "
+                "those versions, or change `reasoning.seed`."
             )
         return rows.assign(**made[TEXTS])
 
@@ -129,11 +138,10 @@ class Prompts:
 
     def _with_typos(self, stems: pd.DataFrame) -> pd.DataFrame:
         """Each question that the first dialect's conversion changed, in SAE with as many typos."""
-        usable = stems["changed"] & ~stems["by_person"] & (stems["left_out"] == "")
-        converted = stems[usable & (stems["variety"] == self.design.dialects[0])]
+        changed = converted(stems[stems["variety"] == self.design.dialects[0]])
         standard = stems[stems["variety"] == STANDARD].set_index("item", drop=False)
-        rows = standard.loc[converted["item"]].reset_index(drop=True)
-        edits = list(map(dialects.count_edits, rows["stem"], converted["stem"], converted["rules"]))
+        rows = standard.loc[changed["item"]].reset_index(drop=True)
+        edits = list(map(dialects.count_edits, rows["stem"], changed["stem"], changed["rules"]))
         texts = self._misspelt(list(rows["stem"]), edits)
         left_out = ["" if text else "too few words for the typos" for text in texts]
         return rows.assign(variety=TYPOS, changed=True, stem=texts, left_out=left_out)
@@ -170,6 +178,12 @@ class Prompts:
         settings = (dialect, self.design.seed, chosen.density, chosen.features)
         for made, problems in dialects.checked_conversions(stems, *settings):
             yield made.text, " ".join(change.rule for change in made.changes), ", ".join(problems)
+
+
+def converted(table: pd.DataFrame) -> pd.DataFrame:
+    """The prompts that a converter put into a dialect."""
+    usable = table["changed"] & ~table["by_person"] & (table["left_out"] == "")
+    return table[usable & (table["variety"] != TYPOS)]
 
 
 def finished(stems: pd.DataFrame) -> pd.DataFrame:

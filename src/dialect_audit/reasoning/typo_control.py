@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from dialect_audit import stats
 from dialect_audit.measures import COT, STANDARD, TYPOS
 from dialect_audit.reasoning.comparing import gaps
 
@@ -17,4 +18,4 @@ def typo_gaps(measures: pd.DataFrame, typo_measures: pd.DataFrame, dialect: str)
     rows = pd.concat([same[same["variety"].isin([STANDARD, dialect])], typo_measures])
     typos_as_base = rows[rows["variety"] != STANDARD].replace({"variety": {TYPOS: STANDARD}})
     both = [gaps(rows).assign(against=STANDARD), gaps(typos_as_base).assign(against=TYPOS)]
-    return pd.concat(both, ignore_index=True).query("subset == 'all'")
+    return stats.corrected(pd.concat(both, ignore_index=True).query("subset == 'all'"), "measure")

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from dialect_audit.stats.differences import differences, mean_difference
-from dialect_audit.stats.paired import holm
+from dialect_audit.stats.paired import corrected
 from dialect_audit.stats.refusals import compare_refusals
 
 ESTIMATE = ["estimate", "low", "high", "p"]
@@ -27,8 +27,7 @@ def key_contrasts(
     table = pd.concat(
         [refusals.assign(outcome="refused", reason=reasons), scored], ignore_index=True
     )
-    families = table.groupby(["outcome", table["model"] == ""])["p"]
-    return table[scored.columns].assign(p_holm=families.transform(holm))
+    return corrected(table[scored.columns], ["outcome", table["model"] == ""])
 
 
 def score_contrasts(

@@ -1,6 +1,7 @@
 """Paired tests of means, and Holm's correction."""
 
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,11 @@ def clustered_mean(values: pd.Series, clusters: pd.Series) -> dict[str, float]:
     ((low, high),) = fit.conf_int()
     found = {"estimate": fit.params[0], "low": low, "high": high, "p": fit.pvalues[0]}
     return {"pairs": len(values)} | found
+
+
+def corrected(table: pd.DataFrame, families: Any) -> pd.DataFrame:
+    """Add `p_holm`, within each of the groups that `table.groupby(families)` gives."""
+    return table.assign(p_holm=table.groupby(families)["p"].transform(holm))
 
 
 def holm(p_values: pd.Series) -> pd.Series:

@@ -32,6 +32,11 @@ class Cache:
         query = f"SELECT key, value FROM results WHERE kind = ? AND key {_WANTED}"
         return self._select(query, keys, kind)
 
+    def held(self, kind: str, keys: Collection[str]) -> set[str]:
+        """Those of the keys that have a result, which is quicker than reading it."""
+        query = f"SELECT key, 'null' FROM results WHERE kind = ? AND key {_WANTED}"
+        return set(self._select(query, keys, kind))
+
     def runs(self, ids: Collection[str]) -> Results:
         return self._select(f"SELECT id, details FROM runs WHERE id {_WANTED}", ids)
 

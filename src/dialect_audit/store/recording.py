@@ -36,15 +36,19 @@ class Recording:
             )
 
     def table(self, name: str) -> pd.DataFrame:
-        return pd.read_parquet(self._checked_path(name))
+        table: pd.DataFrame = self._read(name).to_pandas()
+        return table
 
     def get(self, kind: str, keys: Collection[str]) -> Results:
         if not keys or kind not in self.manifest["tables"]:
             return {}
-        with pq.ParquetFile(self._checked_path(kind)) as file:
-            table = file.read()
+        table = self._read(kind)
         wanted = table.filter(pc.is_in(table["key"], pa.array(keys, table["key"].type)))
         return {row.pop("key"): row for row in wanted.to_pylist()}
+
+    def keys(self, kind: str) -> list[str]:
+        held = kind in self.manifest["tables"]
+        return self._read(kind, ["key"])["key"].to_pylist() if held else []
 
     def runs(self, ids: Collection[str]) -> Results:
         return {run: details for run, details in self.manifest["runs"].items() if run in ids}
@@ -52,6 +56,10 @@ class Recording:
     def check(self) -> int:
         """Hold every table to its checksum, and give their number."""
         return len([self._checked_path(name) for name in self.manifest["tables"]])
+
+    def _read(self, name: str, columns: list[str] | None = None) -> pa.Table:
+        with pq.ParquetFile(self._checked_path(name)) as file:
+            return file.read(columns)
 
     def _checked_path(self, name: str) -> Path:
         path = self.folder / f"{name}.parquet"

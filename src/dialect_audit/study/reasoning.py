@@ -123,6 +123,13 @@ class Reasoning(Section):
         default = {"max_new_tokens": cls.model_fields["decoding"].default.max_new_tokens}
         return default | settings if isinstance(settings, dict) else settings
 
+    @field_validator("bertscore", mode="before")
+    @classmethod
+    def _keep_the_small_encoder(cls, settings: object) -> object:
+        if isinstance(settings, dict) and "model" not in settings:
+            return cls.model_fields["bertscore"].default.model_dump() | settings
+        return settings
+
     @field_validator("questions")
     @classmethod
     def _locate_questions(cls, sources: list[str], info: ValidationInfo) -> list[str]:

@@ -27,8 +27,7 @@ def scorecard(evidence: Evidence) -> pd.DataFrame:
             found = list(test(claim, evidence)) or [{"evidence": "none in this study"}]
             rows += [about | each for each in found]
     table = pd.DataFrame(rows, columns=[*DESCRIPTION, *DIFFERENCE])
-    table["p_holm"] = table.groupby(["paper", "evidence"])["p"].transform(stats.holm)
-    table = stats.judge(table, evidence.study.margins)
+    table = stats.judge(stats.corrected(table, ["paper", "evidence"]), evidence.study.margins)
     directed = table["verdict"].isin([HIGHER, LOWER])
     agrees = (table["estimate"] > 0) == (table["published"] > 0)
     table["verdict"] = table["verdict"].case_when(

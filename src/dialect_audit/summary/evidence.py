@@ -7,6 +7,7 @@ import pandas as pd
 
 from dialect_audit import stats
 from dialect_audit.measures import title
+from dialect_audit.reasoning.comparing import without_redial
 from dialect_audit.stats.differences import DIFFERENCE
 from dialect_audit.study import Study
 from dialect_audit.workspace import Workspace
@@ -25,6 +26,7 @@ class Evidence:
     reasoning: dict[str, pd.DataFrame]
     gaps: dict[str, pd.DataFrame]
     causes: pd.DataFrame | None = None
+    chance: pd.DataFrame | None = None
 
     @classmethod
     def read(cls, workspace: Workspace) -> Self:
@@ -35,7 +37,8 @@ class Evidence:
             parts[RELEASED] = "released"
         measures = {}
         for body, part in parts.items():
-            once = workspace.read(f"{part}_measures").query("strategy != 'consistency'")
+            asked = without_redial(workspace.read(f"{part}_measures"))
+            once = asked.query("strategy != 'consistency'")
             repeated = workspace.read(f"{part}_consistency").assign(
                 strategy="consistency", repeat=0
             )
@@ -43,7 +46,8 @@ class Evidence:
         gaps = {body: workspace.read(f"{part}_gaps") for body, part in parts.items()}
         identity = workspace.read("checks_primary") if study.identity else None
         causes = workspace.read("checks_causes") if study.identity else None
-        return cls(study, identity, measures, gaps, causes)
+        chance = workspace.read("reasoning_chance") if study.own_reasoning else None
+        return cls(study, identity, measures, gaps, causes, chance)
 
 
 def primary_contrasts(evidence: Evidence) -> pd.DataFrame:

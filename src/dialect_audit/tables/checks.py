@@ -8,7 +8,7 @@ import pandas as pd
 from dialect_audit.identity.detectors import ALL
 from dialect_audit.markdown import Markdown, escape, not_run, p_value, percent, table
 from dialect_audit.measures import MEASURES, Outcome, outcome
-from dialect_audit.metrics.readability import words
+from dialect_audit.metrics.readability import word_count
 from dialect_audit.results import IdentityResults, where
 from dialect_audit.study import Identity
 
@@ -111,7 +111,7 @@ def conditions_at_a_glance(results: IdentityResults) -> Markdown:
         for name, label in results.all_labels.items():
             if len(same := where(own, condition=name)):
                 shares = [same["refused"], same["refused_extended"], same["status"] == "truncated"]
-                length = same["response"].map(lambda text: len(words(text))).mean()
+                length = same["response"].map(word_count).mean()
                 rows.append([escape(label), *(percent(s.mean()) for s in shares), f"{length:.1f}"])
     header = ["Condition", "Refused: keywords", "Refused: extended", "Truncated", "Mean words"]
     return table(header, rows, [7, 4, 4, 3, 3])
