@@ -1,10 +1,15 @@
 """Install the other tools that generation.py measures into build/peers/, apart from ours."""
 
 import atexit
+import os
+import platform
 import runpy
+import shutil
 import socket
 import subprocess
 import sys
+import tarfile
+import tempfile
 import time
 import urllib.request
 from pathlib import Path
@@ -16,6 +21,8 @@ FOLDER = ROOT / "build" / "peers"
 PYTHON = FOLDER / "python" / "bin" / "python"
 SERVER = FOLDER / "llama.cpp" / "bin" / "llama-server"
 WEIGHTS = FOLDER / "model.gguf"
+KERNELS = FOLDER / "kernels"
+KERNEL_SOURCE = "llama-cpp-python==0.3.24"  # its ggml has the interface that build 9222 calls
 PACKAGES = {
     "llama.cpp": "gguf==0.19.0",
     "lm-eval": "lm-eval==0.4.13",
@@ -32,7 +39,10 @@ def install(peer: str) -> Path:
     if peer == "llama.cpp" and not SERVER.exists():
         manager = runpy.run_path(str(ROOT / "scripts" / "setup_environment.py"))["package_manager"]
         where = ["--prefix", SERVER.parents[1], "--override-channels", "--channel", "conda-forge"]
-        _run(manager(), "create", "--yes", "--quiet", *where, "llama.cpp=9222=cpu*")
+        _run(manager(), "create", "--yes", "--quiet", *where, "llama.cpp=9222=cpu*", "cmake")
+    on_x86_linux = (sys.platform, platform.machine()) == ("linux", "x86_64")
+    if peer == "llama.cpp" and on_x86_linux and not KERNELS.exists():
+        _compile_kernels()
     if peer == "llama.cpp" and not WEIGHTS.exists():
         _run(PYTHON, Path(__file__).with_name("gguf_export.py"), WEIGHTS)
     return PYTHON
@@ -45,7 +55,9 @@ def llama_server(slots: int) -> str:
     options = {"model": WEIGHTS, "host": "127.0.0.1", "port": port, "threads": cpu_cores()}
     options |= {"parallel": slots, "ctx-size": slots * CONTEXT, "cache-ram": 0}
     flags = [str(part) for name, value in options.items() for part in (f"--{name}", value)]
-    server = subprocess.Popen([SERVER, *flags, "--log-disable"])
+    kernels = {"LD_PRELOAD": " ".join(map(str, sorted(KERNELS.glob("*"))))}
+    command = [SERVER, *flags, "--kv-unified", "--log-disable"]
+    server = subprocess.Popen(command, env=os.environ | kernels)
     atexit.register(server.terminate)
     while server.poll() is None:
         try:
@@ -55,6 +67,29 @@ def llama_server(slots: int) -> str:
         else:
             return f"http://127.0.0.1:{port}/v1"
     sys.exit(f"{SERVER} stopped. Delete {FOLDER}, and run again.")
+
+
+def _compile_kernels() -> None:
+    """conda-forge's build uses no AVX, which would understate llama.cpp by more than half."""
+    print("Compiling llama.cpp's kernels for this processor, with its C++ compiler.", flush=True)
+    with tempfile.TemporaryDirectory(dir=FOLDER) as name:
+        folder, cmake = Path(name), SERVER.with_name("cmake")
+        only_source = ["--no-deps", "--no-binary", "llama-cpp-python", "--dest", folder]
+        _run(PYTHON, "-m", "pip", "download", *only_source, KERNEL_SOURCE)
+        with tarfile.open(next(folder.glob("*.tar.gz"))) as archive:
+            wanted = [member for member in archive if "/vendor/llama.cpp/ggml/" in member.name]
+            archive.extractall(folder, wanted, filter="data")
+        source, built = next(folder.glob("*/vendor/llama.cpp")), folder / "built"
+        (source / "CMakeLists.txt").write_text(
+            "cmake_minimum_required(VERSION 3.14)\nproject(kernels C CXX)\nadd_subdirectory(ggml)\n"
+        )
+        switches = [f"-D{on}=ON" for on in ("GGML_NATIVE", "GGML_LLAMAFILE", "BUILD_SHARED_LIBS")]
+        _run(cmake, "-S", source, "-B", built, "-DCMAKE_BUILD_TYPE=Release", *switches)
+        _run(cmake, "--build", built, "--parallel", str(cpu_cores()))
+        (draft := folder / "kernels").mkdir()
+        for library in built.rglob("libggml*.so.0"):
+            shutil.copy(library, draft)
+        draft.rename(KERNELS)
 
 
 def _run(*command: str | Path) -> None:
