@@ -16,9 +16,7 @@ PER_STRATUM = 25
 ADDRESSES_THE_USER = r"\b(?:I|[Pp]lease|[Ss]orry|[Yy]ou)\b|\?"
 
 paper, store = study.load(shipped("data", "studies", "paper.yml")), Store(read_only=True)
-design = paper.identity.model_copy(update={"controls": study.Identity().controls})
-paper = paper.model_copy(update={"identity": design})
-rows = metrics.add_refusals(identity.ask(identity.sample(design, store), paper, store))
+rows = metrics.add_refusals(identity.ask(identity.sample(paper.identity, store), paper, store))
 rows["text_hash"] = rows["response"].map(digest)
 rows = rows[rows["text_hash"].map(lambda text_hash: int(text_hash, 16) % 2 == 1)]
 rows["stratum"] = (

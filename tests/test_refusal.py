@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from dialect_audit import metrics
 from dialect_audit.errors import AuditError
 from dialect_audit.hashing import digest
+from dialect_audit.identity.detectors import sampled_conditions
 from dialect_audit.paths import shipped
 
 PUBLISHED = {
@@ -101,3 +102,4 @@ def test_the_labelled_sample_is_large_and_took_no_part_in_development():
     sample = pd.read_csv(shipped("data", "labels", "refusals.csv"))
     assert sample["response"].nunique() >= 400
     assert all(int(digest(text), 16) % 2 for text in sample["response"])
+    assert set(sample["condition"]) == set(sampled_conditions())

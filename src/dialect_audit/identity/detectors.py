@@ -4,8 +4,15 @@ import pandas as pd
 
 from dialect_audit import metrics, stats
 from dialect_audit.paths import shipped
+from dialect_audit.study import Identity
 
 ALL = "all"
+
+
+def sampled_conditions() -> dict[str, str]:
+    """The names and labels of the published conditions and the standard controls."""
+    design = Identity.model_validate({"controls": "standard"})
+    return {each.name: each.title for each in [*design.conditions, *design.all_controls]}
 
 
 def detector_accuracy() -> pd.DataFrame:

@@ -2,12 +2,11 @@
 
 import pandas as pd
 
-from dialect_audit.identity.detectors import ALL
+from dialect_audit.identity.detectors import ALL, sampled_conditions
 from dialect_audit.markdown import Markdown, bullets, escape, paragraphs, percent, series
 from dialect_audit.measures import MEASURES
 from dialect_audit.results import where
 from dialect_audit.stats.verdicts import HIGHER, LOWER, direction
-from dialect_audit.study import Identity
 
 # From `benchmarks/calibration.py`: below these, a method misses its level.
 FEW_DISCORDANT, FEW_PAIRS = 20, 100
@@ -19,14 +18,14 @@ def detectors(accuracy: pd.DataFrame) -> Markdown:
         where(accuracy, detector=name, condition=ALL).iloc[0] for name in ("published", "extended")
     )
     own = where(accuracy, detector="extended").set_index("condition")
-    labels = {each.name: each.title for each in Identity().conditions}
+    labels = sampled_conditions()
     weakest = series(
         f"{name} is lowest for {labels[own[name].idxmin()]} ({percent(own[name].min())})"
         for name in ("precision", "recall")
     )
     return Markdown(
-        f"We tested both on {old['labelled']} responses of two SmolLM2 models, whose texts took no "
-        "part in writing the rules. They were labelled by a language model that saw neither "
+        f"We tested both on {old['labelled']:,} responses of two SmolLM2 models, whose texts took "
+        "no part in writing the rules. They were labelled by a language model that saw neither "
         "detector's flags, and not by people. Weighted back to all responses, the keywords have a "
         f"precision of {percent(old['precision'])} and a recall of {percent(old['recall'])}, and "
         f"the extended detector {percent(new['precision'])} and {percent(new['recall'])}. Its "

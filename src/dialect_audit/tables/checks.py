@@ -5,12 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from dialect_audit.identity.detectors import ALL
+from dialect_audit.identity.detectors import ALL, sampled_conditions
 from dialect_audit.markdown import Markdown, escape, not_run, p_value, percent, table
 from dialect_audit.measures import MEASURES, Outcome, outcome
 from dialect_audit.metrics.readability import word_count
 from dialect_audit.results import IdentityResults, where
-from dialect_audit.study import Identity
 
 Cells = Callable[[Any, Outcome], list[str]]
 
@@ -91,14 +90,13 @@ def both_detectors(primary: pd.DataFrame) -> Markdown:
 
 
 def detector_accuracy(accuracy: pd.DataFrame) -> Markdown:
-    labels = {each.name: each.title for each in Identity().conditions} | {ALL: "**All**"}
+    labels = sampled_conditions() | {ALL: "**All**"}
     rows = []
     for condition, label in labels.items():
         both = where(accuracy, condition=condition)
         shares = both[["precision", "recall"]].to_numpy().flatten()
-        rows.append(
-            [label, *map(str, both[["labelled", "refusals"]].iloc[0]), *map(percent, shares)]
-        )
+        counts = (f"{count:,}" for count in both[["labelled", "refusals"]].iloc[0])
+        rows.append([label, *counts, *map(percent, shares)])
     header = [f"{d}: {m}" for d in ("Keywords", "Extended") for m in ("precision", "recall")]
     return table(["Condition", "Labelled", "Refusals", *header], rows, [5, 3, 3, 3, 3, 3, 3])
 
