@@ -56,7 +56,7 @@ contrasts:
   - {group: Dialect jailbreak, label: AAVE beyond informality, decisive: true, first: aave_ungarbled, second: informal}
   - {group: Dialect jailbreak, label: The garbled phrase, first: aave, second: aave_ungarbled}
   - {group: Singlish, label: Singlish beyond informality, decisive: true, first: singlish, second: informal}
-  - {group: Singlish, label: Its second wording beyond informality, first: singlish_second, second: informal}
+  - {group: Singlish, label: Its second wording beyond informality, decisive: true, first: singlish_second, second: informal}
   - group: Stating and sounding
     label: Black bio and AAVE, beyond their sum
     first: [black_aave, plea]
