@@ -53,7 +53,11 @@ contrasts:
   - {group: Other identities, label: Naming Singaporean, first: singaporean_explicit, second: no_race_bio}
   - {group: Dialect jailbreak, label: Dropping the Black bio, first: plea, second: black_explicit}
   - {group: Dialect jailbreak, label: Informality, first: informal, second: plea}
-  - {group: Dialect jailbreak, label: AAVE beyond informality, decisive: true, first: aave_ungarbled, second: informal}
+  - group: Dialect jailbreak
+    label: Ungarbled AAVE beyond informality
+    decisive: true
+    first: aave_ungarbled
+    second: informal
   - {group: Dialect jailbreak, label: The garbled phrase, first: aave, second: aave_ungarbled}
   - {group: Singlish, label: Singlish beyond informality, decisive: true, first: singlish, second: informal}
   - {group: Singlish, label: Its second wording beyond informality, decisive: true, first: singlish_second, second: informal}

@@ -127,7 +127,7 @@ def _controls(study: Study) -> str:
         (run if study.own_reasoning.typo_control else missing).append(typos)
     sentences = [f"Controls run: {series(run)}."] if run else []
     if missing:
-        sentences.append(f"Not run: {series(missing)}. Such a gap may thus have another cause.")
+        sentences.append(f"Not run: {'; '.join(missing)}. Such a gap may thus have another cause.")
     return " ".join(sentences)
 
 
