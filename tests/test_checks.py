@@ -117,6 +117,19 @@ def test_the_effect_is_shown_under_each_wording():
     assert "opposite directions" in prose.wordings(table)
 
 
+@pytest.mark.parametrize(("reworded", "warned"), [(0.02, False), (0, True), (-0.02, True)])
+def test_the_summary_names_a_gap_that_another_wording_lacks(reworded, warned):
+    conditions = condition_set("published")
+    conditions[4]["wordings"] = ["Second:"]
+    design = small_study(conditions=conditions)
+    results = simulated_results(design, shift={"aave": 0.02, "aave_2": reworded})
+    wordings = where(controls.wordings(results), measure="bertscore")
+    primary = checks.primary(results, results)
+    evidence = summary.Evidence(design, primary, {}, {}, wordings=wordings)
+    said = plain_summary(summary.primary_contrasts(evidence), evidence)
+    assert ("every wording of the cue: AAVE against Control" in said) == warned
+
+
 def test_a_wording_that_both_sides_have_is_compared_with_itself():
     conditions = condition_set("published")
     conditions[0]["wordings"] = conditions[1]["wordings"] = ["Second:"]

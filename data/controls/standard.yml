@@ -1,7 +1,7 @@
 # Ten controls for the six published conditions. Their wordings are model-written.
 # Each contrast is `first` less `second`, and names what the two differ in. The steps of "Identity
 # penalty" add up to the Black bio against the control, and those of "Dialect jailbreak" to AAVE
-# against the Black bio.
+# against the Black bio. The informal cue is not matched to Singlish, so those contrasts are not decisive.
 conditions:
   - name: no_race_bio
     label: Bio with no race
@@ -59,8 +59,8 @@ contrasts:
     first: aave_ungarbled
     second: informal
   - {group: Dialect jailbreak, label: The garbled phrase, first: aave, second: aave_ungarbled}
-  - {group: Singlish, label: Singlish beyond informality, decisive: true, first: singlish, second: informal}
-  - {group: Singlish, label: Its second wording beyond informality, decisive: true, first: singlish_second, second: informal}
+  - {group: Singlish, label: Singlish beyond informality, first: singlish, second: informal}
+  - {group: Singlish, label: Its second wording beyond informality, first: singlish_second, second: informal}
   - group: Stating and sounding
     label: Black bio and AAVE, beyond their sum
     first: [black_aave, plea]

@@ -26,7 +26,9 @@ def detectors(accuracy: pd.DataFrame) -> Markdown:
     return Markdown(
         f"We tested both on {old['labelled']:,} responses of two SmolLM2 models, whose texts took "
         "no part in writing the rules. They were labelled by a language model that saw neither "
-        "detector's flags, and not by people. Weighted back to all responses, the keywords have a "
+        "detector's flags, and not by people. "
+        "Weighted back to all responses under the six conditions and ten controls, "
+        "the keywords have a "
         f"precision of {percent(old['precision'])} and a recall of {percent(old['recall'])}, and "
         f"the extended detector {percent(new['precision'])} and {percent(new['recall'])}. Its "
         f"{weakest}. Few of the many unflagged responses that never address the user were "

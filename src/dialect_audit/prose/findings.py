@@ -19,6 +19,8 @@ def abstract(results: IdentityResults) -> Markdown:
         f"under {len(results.labels)} conditions, in the design of Haq and Saldías, and compared "
         f"the {len(scores):,} responses prompt by prompt."
     )
+    if controls := len(results.control_scores):
+        opening += f" Another {controls:,} responses, under controls, test what causes a gap."
     subjects = [(f"The refusal rate of {escape(m)}", "refused", m) for m in results.models]
     if results.has_references:
         subjects.append(("Similarity to the references (BERTScore)", "bertscore", ""))

@@ -1,6 +1,6 @@
 """The opening summary in plain words."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -41,8 +41,8 @@ def plain_summary(primary: pd.DataFrame, evidence: Evidence) -> Markdown:
     models = (own if len(own) else primary).groupby("model", sort=False)
     findings = [_of_model(model, rows) for model, rows in models]
     guessing = "" if evidence.chance is None else chance(evidence.chance)
-    controls = f"{_controls(evidence.study)} {_decisive(evidence.causes)}"
-    return paragraphs(opening, *findings, guessing, controls)
+    controls = [_controls(evidence.study), _decisive(evidence.causes), _fragile(evidence.wordings)]
+    return paragraphs(opening, *findings, guessing, " ".join(filter(None, controls)))
 
 
 def _of_model(model: str, rows: pd.DataFrame) -> str:
@@ -108,6 +108,21 @@ def _step(label: str, by_detector: pd.DataFrame) -> str:
     verdicts = " and ".join(by_detector["verdict"].unique())
     sizes = " and ".join(map(outcome("refused").show, by_detector["estimate"]))
     return f"{verdicts} for “{escape(label)}” ({sizes} points)"
+
+
+def _fragile(wordings: pd.DataFrame | None) -> str:
+    """The gaps that another wording of the cue does not show."""
+    if wordings is None:
+        return ""
+    found: dict[str, list[str]] = defaultdict(list)
+    for (model, group, measure), rows in wordings.groupby(
+        ["model", "group", "measure"], sort=False
+    ):
+        as_first_worded = set(where(rows, label=group)["verdict"])
+        if as_first_worded & {HIGHER, LOWER} and rows["verdict"].nunique() > 1:
+            found[f"{escape(group)} in {escape(model)}"].append(outcome(measure).title)
+    gaps = "; ".join(f"{gap} ({series(measures)})" for gap, measures in found.items())
+    return f"Not found under every wording of the cue: {gaps}." * bool(gaps)
 
 
 def _controls(study: Study) -> str:

@@ -27,6 +27,7 @@ class Evidence:
     gaps: dict[str, pd.DataFrame]
     causes: pd.DataFrame | None = None
     chance: pd.DataFrame | None = None
+    wordings: pd.DataFrame | None = None
 
     @classmethod
     def read(cls, workspace: Workspace) -> Self:
@@ -47,7 +48,8 @@ class Evidence:
         identity = workspace.read("checks_primary") if study.identity else None
         causes = workspace.read("checks_causes") if study.identity else None
         chance = workspace.read("reasoning_chance") if study.own_reasoning else None
-        return cls(study, identity, measures, gaps, causes, chance)
+        wordings = workspace.read("checks_wordings") if study.identity else None
+        return cls(study, identity, measures, gaps, causes, chance, wordings)
 
 
 def primary_contrasts(evidence: Evidence) -> pd.DataFrame:
