@@ -48,6 +48,7 @@ def test_both_papers_hold_the_findings_and_text_stays_text(first_build):
             HOSTILE,
             "A title with *stars* and <b>tags</b>",
             "Scripted <i>model</i>",
+            "Both refusal detectors err",
             "Black bio against White bio: higher",
             "Black bio 24 24 0 24 100.0%",
             "Model A is not estimable: separation",

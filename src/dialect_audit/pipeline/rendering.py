@@ -77,6 +77,7 @@ def _contents(workspace: Workspace) -> dict[str, bool]:
     has["responses"] = len(workspace.read("summary_cases")) > 0
     if design := workspace.study.identity:
         has |= {
+            "identity": True,
             "topics": workspace.read("identity_items")["topic"].nunique() > 1,
             "controls": bool(design.controls.contrasts),
             "wordings": any(each.wording_of for each in design.all_controls),
