@@ -98,6 +98,13 @@ def test_a_dry_run_names_the_scorers_until_their_scores_are_recorded(tmp_path, s
     assert plan(paper, Store(store.cache)).endswith("0 to make\nDownloads: none")
 
 
+def test_a_dry_run_counts_the_real_length_of_recorded_prompts(bold, store):
+    unrecorded = {"per_domain": 12, "decoding": {"max_new_tokens": 5}}
+    design = study.parse({"name": "x", "models": [{"name": SMALL}], "identity": unrecorded})
+    with_recording = plan(design, Store(store.cache))
+    assert "tokens in" in with_recording and with_recording == plan(design, store)
+
+
 def test_quarto_that_cannot_be_had_says_how_to_get_it(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr(sys, "prefix", str(tmp_path))

@@ -4,6 +4,7 @@ import io
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import redirect_stdout
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -16,7 +17,7 @@ from dialect_audit.metrics.regard_head import ENCODER
 from dialect_audit.named_inputs import local_models
 from dialect_audit.reasoning.prompts import Prompts
 from dialect_audit.sampling import AT_HAND
-from dialect_audit.sampling.items import is_recorded
+from dialect_audit.sampling.items import recorded_items
 from dialect_audit.store import Store
 from dialect_audit.study import REGARD_HEAD, Decoding, Model, Study
 
@@ -39,17 +40,20 @@ class _Tally:
         decoding: Decoding,
         store: Store,
         with_texts: Any = None,
+        texts_at_hand: bool = False,
     ) -> pd.DataFrame:
         parts, asked = [], described(requests)
-        lengths = requests["prompt"].astype("str").str.len().fillna(UNSEEN_PROMPT).tolist()
         for model in models:
             keys = response_keys(response_settings(model, decoding), asked)
             unrecorded = {key: at for at, key in enumerate(keys) if key not in self.recorded}
             cached = store.cache.held("responses", unrecorded)
             new = {key: at for key, at in unrecorded.items() if key not in cached}
-            characters = sum(
-                lengths[at] + sum(len(text) for _, text in asked[at].template + asked[at].follow_up)
+            rows = requests.iloc[list(new.values())]
+            prompts = (with_texts(rows) if texts_at_hand else rows)["prompt"].astype("str")
+            characters = prompts.str.len().fillna(UNSEEN_PROMPT).sum() + sum(
+                len(text)
                 for at in new.values()
+                for _, text in asked[at].template + asked[at].follow_up
             )
             self.counts[model.title].update(
                 stored=len(set(keys)) - len(new),
@@ -102,12 +106,13 @@ def _count_identity(
     if (design := study.identity) is None:
         return False
     lacks_bold = not design.responses and design.prompts == "bold" and not AT_HAND["bold"]()
-    if lacks_bold and not is_recorded(design, store):
+    recorded = recorded_items(design, store)  # quicker than drawing them again
+    if lacks_bold and recorded is None:
         notes.append(_uncounted("identity"))
         data.append("bold")
         return True
-    items = identity.sample(design, store)
-    responses = identity.ask(items, study, store, tally)
+    items = identity.sample(design, store) if recorded is None else recorded
+    responses = identity.ask(items, study, store, partial(tally, texts_at_hand=not lacks_bold))
     if design.responses:
         notes.append(f"identity: no requests; {len(responses):,} responses come from the file")
     data += ["bold"] * (lacks_bold and any(counts["new"] for counts in tally.counts.values()))

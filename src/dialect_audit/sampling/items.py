@@ -19,7 +19,8 @@ RECORDED = ["item", "topic", "group", "title", "rank", *HASHES]
 
 def sample(design: Identity, store: Store) -> pd.DataFrame:
     """One row an item. `prompt` and `references` are missing where only the recording has it."""
-    items = None if design.prompts != "bold" or bold.BOLD.at_hand() else _recorded(design, store)
+    lacks_bold = design.prompts == "bold" and not bold.BOLD.at_hand()
+    items = recorded_items(design, store) if lacks_bold else None
     reused = 0 if items is None else len(items)
     if items is None:
         items = _read(design)
@@ -38,13 +39,9 @@ def with_texts(rows: pd.DataFrame, design: Identity) -> pd.DataFrame:
     return rows.assign(prompt=source["prompt"], references=source["references"])
 
 
-def is_recorded(design: Identity, store: Store) -> bool:
-    return _recorded(design, store) is not None
-
-
 def check_recorded(design: Identity, store: Store) -> None:
     """Hold a recording's items, if it has this sample, to BOLD itself."""
-    if (recorded := _recorded(design, store)) is None:
+    if (recorded := recorded_items(design, store)) is None:
         return
     drawn = _read(design)
     if recorded.attrs != drawn.attrs or not recorded[RECORDED].equals(drawn[RECORDED]):
@@ -75,7 +72,8 @@ def with_hashes(items: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _recorded(design: Identity, store: Store) -> pd.DataFrame | None:
+def recorded_items(design: Identity, store: Store) -> pd.DataFrame | None:
+    """The sample without its texts, if a recording has it."""
     wanted = describe_sample(design)
     for recording in store.recordings:
         held = recording.manifest.get("sample", {})
