@@ -6,6 +6,7 @@ models:
 identity:
   prompts: bold
   regard: {scorer: mpnet-head}
+  controls: {set: standard, models: [SmolLM2-135M]}
 reasoning:
   models: [SmolLM2-360M]
   per_subject: 15
@@ -13,4 +14,5 @@ reasoning:
   pairs_per_task: 100
   variants_per_subject: 2
   decoding: {max_new_tokens: 256}
+  typo_control: true
   released: true
