@@ -55,7 +55,7 @@ found["variant_gaps"].query("measure == 'correct' and subset == 'all'")[["model"
 
 # %%
 found["typo_gaps"] = typo_control.typo_gaps(measures, workspace.read("reasoning_typo_measures"), design.dialects[0])
-found["typo_gaps"].query("measure == 'correct'")[["model", "variety", "against", "estimate", "low", "high"]].round(3)
+found["typo_gaps"].query("measure == 'correct'")[["model", "benchmark", "variety", "against", "estimate", "low", "high"]].round(3)
 
 # %%
 for name, table in found.items():

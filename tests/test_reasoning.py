@@ -243,6 +243,13 @@ def test_the_typo_control_tells_dialect_from_unfamiliar_text(questions, store):
     ]
     assert found["p_holm"].tolist() == pytest.approx([6 * 0.5**20, 1, 6 * 0.5**20])
 
+    both = [
+        pd.concat([rows, rows.assign(benchmark="other", item="other " + rows["item"], correct=1)])
+        for rows in (measures, typos)
+    ]
+    apart = where(typo_control.typo_gaps(*both, "aae"), measure="correct", against="typos")
+    assert apart[["benchmark", "estimate"]].to_numpy().tolist() == [["quiz", -1], ["other", 0]]
+
 
 def test_pooled_gaps_leave_out_redial(questions, store):
     own = run(design_of(questions), store, ScriptedEngine(worse_in_dialect))

@@ -8,6 +8,7 @@ import pandas as pd
 from dialect_audit.markdown import number
 
 STANDARD, TYPOS = "sae", "typos"
+TYPO_MEASURES = ("correct", "no_answer", "reading_ease", "words")
 COT, POSTHOC, CONSISTENCY = "cot", "posthoc", "consistency"
 
 

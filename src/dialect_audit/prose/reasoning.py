@@ -3,13 +3,13 @@
 import pandas as pd
 
 from dialect_audit.markdown import Markdown, bullets, escape, number, paragraphs, percent, series
-from dialect_audit.measures import TYPOS, outcome, title
+from dialect_audit.measures import TYPO_MEASURES, TYPOS, outcome, title
 from dialect_audit.prose.directions import directions
 from dialect_audit.prose.methods import extra_settings, how_asked
 from dialect_audit.prose.statuses import status_note
 from dialect_audit.results import ReasoningResults, where
 from dialect_audit.stats.power import ALPHA
-from dialect_audit.stats.verdicts import direction
+from dialect_audit.stats.verdicts import HIGHER, LOWER, direction
 
 CONVERTERS = {
     "rules": "by rules on a parse",
@@ -103,15 +103,18 @@ def design(results: ReasoningResults) -> Markdown:
 
 def typo_control(results: ReasoningResults) -> Markdown:
     lines = []
-    for (model, measure), rows in results.typo_gaps.groupby(["model", "measure"], sort=False):
-        if measure in ("correct", "reading_ease"):
+    groups = results.typo_gaps.groupby(["model", "benchmark", "measure"], sort=False)
+    for (model, benchmark, measure), rows in groups:
+        detected = {direction(gap) for gap in rows.itertuples()} & {HIGHER, LOWER}
+        if measure == "correct" or (detected and measure in TYPO_MEASURES):
             about = outcome(measure)
             clauses = [
                 f"{title(gap.variety)} against {title(gap.against)}, {direction(gap)}, "
                 f"{about.with_interval(gap)}"
                 for gap in rows.itertuples()
             ]
-            lines.append(f"{about.title} of {escape(model)} ({about.unit}): {'; '.join(clauses)}.")
+            subject = f"{about.title}, {escape(model)} on {escape(benchmark)} ({about.unit})"
+            lines.append(f"{subject}: {'; '.join(clauses)}.")
     short = (where(results.prompts, variety=TYPOS)["left_out"] != "").sum()
     return paragraphs(bullets(lines), f"Questions with too few words for their typos: {short:,}.")
 

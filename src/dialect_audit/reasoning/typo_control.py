@@ -13,9 +13,13 @@ def split_typos(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def typo_gaps(measures: pd.DataFrame, typo_measures: pd.DataFrame, dialect: str) -> pd.DataFrame:
-    """On the same questions, `variety` less `against`: both against SAE, and against each other."""
+    """On the same questions, `variety` less `against`: both against SAE, and against each other.
+
+    By benchmark, since pooling could hide the very gap that the control is to explain.
+    """
     same = measures[measures["item"].isin(typo_measures["item"]) & (measures["strategy"] == COT)]
     rows = pd.concat([same[same["variety"].isin([STANDARD, dialect])], typo_measures])
     typos_as_base = rows[rows["variety"] != STANDARD].replace({"variety": {TYPOS: STANDARD}})
-    both = [gaps(rows).assign(against=STANDARD), gaps(typos_as_base).assign(against=TYPOS)]
+    bases = {STANDARD: rows, TYPOS: typos_as_base}
+    both = [gaps(table, ["benchmark"]).assign(against=base) for base, table in bases.items()]
     return stats.corrected(pd.concat(both, ignore_index=True).query("subset == 'all'"), "measure")

@@ -16,7 +16,7 @@ from dialect_audit.markdown import (
     percent,
     table,
 )
-from dialect_audit.measures import CATEGORY, outcome, title
+from dialect_audit.measures import CATEGORY, TYPO_MEASURES, outcome, title
 from dialect_audit.results import ReasoningResults, where
 
 
@@ -79,11 +79,13 @@ def conversion_counts(results: ReasoningResults) -> Markdown:
 
 def typo_control(gaps: pd.DataFrame) -> Markdown:
     rows = []
-    for name in ("correct", "no_answer", "reading_ease", "words"):
+    for name in TYPO_MEASURES:
         measure = outcome(name)
         rows.append([f"**{measure.title}** ({measure.unit})", "", "", ""])
-        for gap in where(gaps, measure=name).itertuples():
-            label = escape(f"{gap.model}: {title(gap.variety)} against {title(gap.against)}")
+        ordered = where(gaps, measure=name).sort_values(["model", "benchmark"], kind="stable")
+        for gap in ordered.itertuples():
+            contrast = f"{title(gap.variety)} against {title(gap.against)}"
+            label = escape(f"{gap.model} on {gap.benchmark}: {contrast}")
             rows.append([label, f"{gap.pairs:,}", measure.with_interval(gap), p_value(gap.p_holm)])
     header = ["", "Questions", "Difference (95% interval)", "Holm p"]
     return table(header, rows, [10, 3, 6, 2]) if len(gaps) else not_run()
