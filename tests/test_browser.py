@@ -39,6 +39,7 @@ def test_the_paper_works_offline_on_a_phone_and_shows_responses_as_text(browser,
     page.on("dialog", trouble.append)
     page.on("request", lambda r: r.url.startswith(("data:", address)) or trouble.append(r.url))
     page.goto(address)
+    page.evaluate("document.querySelector('p').append('an_unbroken_name_'.repeat(9))")
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
 
