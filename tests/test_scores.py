@@ -96,7 +96,8 @@ def test_training_gives_the_shipped_head_and_its_stated_accuracy(tmp_path):
     accuracy, shipped = regard_training.train_head(tmp_path / "head.json"), regard_head.load_head()
     assert accuracy == shipped["accuracy"]
     trained = json.loads((tmp_path / "head.json").read_bytes())
-    np.testing.assert_allclose(trained["weights"], shipped["weights"], atol=1e-3)
+    # Relative too: the weights are divided by their feature's spread, and a few hardly vary.
+    np.testing.assert_allclose(trained["weights"], shipped["weights"], rtol=1e-3, atol=1e-3)
 
 
 def test_scores_land_in_their_rows_and_the_others_say_why(tiny_scorer, store, capsys):
