@@ -10,6 +10,10 @@ reasoning:
   typo_control: true
   probabilities: true
   chain_of_thought: {dialects: [aae_written], per_subject: 5}
+  instructions:
+    cot: >-
+      Here is a question. First explain your reasoning in Standard American English, in fewer than 100
+      words. Then end with "Final answer:" and your answer, which is the letter if there are options.
   decoding: {max_new_tokens: 256}
   posthoc: false
   mitigations: []

@@ -5,6 +5,7 @@ import pytest
 
 from dialect_audit import reasoning, study
 from dialect_audit.errors import AuditError
+from dialect_audit.explore.cases import reasoning_cases
 from dialect_audit.pipeline.dry_run import plan
 from dialect_audit.reasoning import probabilities
 from dialect_audit.reasoning.several_runs import of_run
@@ -57,6 +58,22 @@ def test_each_run_gives_what_it_would_as_a_study_of_its_own(study_of, store):
     assert scores["typos"].sum() == 4 * 2
 
 
+def test_a_run_may_have_its_own_instruction_and_keeps_the_others(study_of, store):
+    first = FIRST | {"posthoc": False, "instructions": {"cot": "Explain.", "parser": "Read."}}
+    design = study_of(first, brief={"instructions": {"cot": "Be brief."}}, same={})
+    told = {name: run.instructions for name, run in design.reasoning.runs.items()}
+    assert told["brief"] == {"cot": "Be brief.", "parser": "Read."}
+    assert told["same"] == told[""] == first["instructions"]
+
+    prompts = reasoning.open_prompts(design.reasoning, store)
+    measures, _ = results(design, store)
+    cases = reasoning_cases(measures, prompts.table(), design.reasoning)
+    for name, cue in {"": "Explain.", "same": "Explain.", "brief": "Be brief."}.items():
+        assert set(of_run(cases, design.reasoning, name)["cue"]) == {cue}
+    same, brief = (of_run(measures, design.reasoning, name) for name in ("same", "brief"))
+    assert list(same["prompt_tokens"]) != list(brief["prompt_tokens"])
+
+
 def test_texts_come_back_in_the_order_of_the_rows(study_of, store):
     runs = {"short": SHORT, "a (short": {"dialects": "singlish"}}
     prompts = reasoning.open_prompts(study_of(**runs).reasoning, store)
@@ -91,6 +108,7 @@ def test_a_further_run_is_counted_and_recorded(study_of, store, tmp_path):
         (FIRST, {"typo_control": True}, "typos only with `probabilities`"),
         (FIRST, {"chain_of_thought": {"dialects": ["indian"]}}, "not among `dialects`"),
         (FIRST, {"decoding": {}}, "decoding"),
+        (FIRST, {"instructions": {"parser": "Read."}}, "instructions.parser.*'cot'"),
         ({"questions": [], "released": True}, {}, "follow a first run"),
     ],
 )

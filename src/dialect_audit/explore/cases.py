@@ -12,6 +12,7 @@ from dialect_audit.explore.examples import identity_examples, reasoning_examples
 from dialect_audit.hashing import digest
 from dialect_audit.measures import COT, TYPOS, title
 from dialect_audit.pipeline.rehearsal import rehearse
+from dialect_audit.reasoning.several_runs import of_run
 from dialect_audit.reporting.quotations import without_quotations
 from dialect_audit.store import NotStoredError, Store
 from dialect_audit.study import Identity, Reasoning
@@ -94,13 +95,15 @@ def reasoning_cases(
 ) -> pd.DataFrame:
     """Under chain of thought, whose instruction is the `cue`. `outcome` is the chosen answer."""
     rows = measures[measures["strategy"] == COT].drop(columns="prompt", errors="ignore")
-    rows = rows.merge(prompts[["item", "variety", "prompt"]], how="left")
+    rows = rows.merge(prompts[["item", "variety", "prompt"]], how="left").assign(cue="")
+    if design and not design.responses:
+        for name, run in design.runs.items():
+            rows.loc[of_run(rows, design, name).index, "cue"] = run.all_instructions[COT]
     return rows.assign(
         part="reasoning",
         topic=rows["benchmark"],
         title=rows["item"],
         condition=rows["variety"].map(title),
-        cue=design.all_instructions[COT] if design and not design.responses else "",
         added=rows["variety"] == TYPOS,
         phrases=[
             [metrics.detect_refusal(r.response).phrase] * r.refused for r in rows.itertuples()

@@ -96,7 +96,7 @@ def _located(sources: list[str], info: ValidationInfo) -> list[str]:
 
 
 class FurtherRun(Section):
-    """Other questions, models or dialects, asked with the study's instructions and decoding."""
+    """Other questions, models or dialects, asked with the study's decoding."""
 
     questions: Annotated[list[Text], Field(min_length=1)]
     per_subject: Count = 50
@@ -107,6 +107,7 @@ class FurtherRun(Section):
     typo_control: bool = False
     chain_of_thought: Share = Share()
     probabilities: Probabilities | None = None
+    instructions: dict[Literal["cot"], Text] = Field(default_factory=dict)
 
     _one_means_a_list = field_validator("questions", "dialects", mode="before")(as_list)
     _switch = field_validator("probabilities", mode="before")(_as_switch)
@@ -190,8 +191,11 @@ class Reasoning(CommonKeys):
         """Each run as a design of its own, by its name. The first has none."""
         once = {"posthoc": False, "mitigations": [], "consistency": Consistency(samples=0)}
         first = self.model_copy(update={"further_runs": {}})
-        further = self.further_runs.items()
-        return {"": first} | {n: first.model_copy(update=dict(run) | once) for n, run in further}
+        runs = {"": first}
+        for name, run in self.further_runs.items():
+            told = {"instructions": dict(self.instructions, **run.instructions)}
+            runs[name] = first.model_copy(update=dict(run) | once | told)
+        return runs
 
     _one_means_a_list = field_validator("questions", "dialects", mode="before")(as_list)
     _switch = field_validator("probabilities", mode="before")(_as_switch)

@@ -100,6 +100,10 @@ def further_runs(results: ReasoningResults) -> str:
             f"{series(map(escape, dialects))}. The tables call these "
             f"{series(map(escape, rows['benchmark'].unique()))}."
         )
+        if run.instructions:
+            sentences.append(
+                f"It had an instruction of its own: “{escape(run.instructions['cot'])}”"
+            )
     return " ".join(sentences)
 
 
