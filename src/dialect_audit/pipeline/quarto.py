@@ -10,7 +10,7 @@ from pathlib import Path
 
 from dialect_audit.errors import AuditError
 from dialect_audit.paths import cache_folder
-from dialect_audit.pipeline import sealing
+from dialect_audit.pipeline import parking, sealing
 from dialect_audit.store.locking import exclusively
 
 VERSION = "1.9.38"
@@ -26,10 +26,7 @@ DENO_DIR DENO_DOM_PLUGIN TYPST_FONT_PATHS TYPST_PACKAGE_PATH QUARTO_SHARE_PATH
 QUARTO_DART_SASS QUARTO_DENO QUARTO_DENO_DOM QUARTO_ESBUILD QUARTO_PANDOC QUARTO_TYPST
 """.split()
 # A profile overrides `_quarto.yml`, so this also holds for an author's own copy of the paper.
-_PROFILE = {
-    "filters": [{"at": "post-render", "path": "_unseal.lua"}],
-    "format": {"html": {"html-math-method": "mathml"}},
-}
+_PROFILE = {"format": {"html": {"html-math-method": "mathml"}}}
 
 # conda-forge's Quarto finds its tools through variables that activating the environment sets.
 _ACTIVATED = """
@@ -56,7 +53,8 @@ def run_quarto(project: Path, *options: str) -> None:
     """Render a project of executed notebooks. Its files are changed, so they must be copies."""
     sealing.seal(project)
     (project / "_unseal.lua").write_text(sealing.FILTER)
-    (project / "_quarto-sealed.yml").write_text(json.dumps(_PROFILE))
+    filters = [*parking.add_filters(project), {"at": "post-render", "path": "_unseal.lua"}]
+    (project / "_quarto-sealed.yml").write_text(json.dumps(_PROFILE | {"filters": filters}))
     finished = call(project, "render", *options, "--no-execute", "--profile", "sealed")
     log = project / "quarto.log"
     log.write_text(finished.stdout, encoding="utf-8")
