@@ -107,6 +107,9 @@ def _own_kernel(workspace: Workspace, trace: dict[str, Any]) -> Iterator[type]:
     launch = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
     launch += ["--IPKernelApp.log_level=CRITICAL", f"--ext={kernel.__name__}"]
     launch += ["--IPKernelApp.reraise_ipython_extension_failures=True"]
+    launch += [
+        "--HistoryManager.enabled=False"
+    ]  # it writes every cell to a file in the user's home
     with tempfile.TemporaryDirectory() as folder:
         report, spent = Path(folder, "report.json"), BUDGET.spent
         settings = {"study_file": workspace.study_file, "modules": workspace.module_folders}

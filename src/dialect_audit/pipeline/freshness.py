@@ -99,12 +99,17 @@ class Stamp:
         return file_checksum(path) if path.is_file() else None
 
     def _is_own(self, path: Path) -> bool:
-        if any(map(path.is_relative_to, (PACKAGE, shipped("data")))):
-            return "__pycache__" not in path.parts
-        return "__pycache__" not in path.parts and not any(map(path.is_relative_to, self._foreign))
+        # By text, since a notebook reads thousands of files and `is_relative_to` is slow.
+        text = f"{path}{os.sep}"
+        is_foreign = text.startswith(self._foreign) and not text.startswith(self._shipped)
+        return not is_foreign and "__pycache__" not in path.parts
 
     @cached_property
-    def _foreign(self) -> list[Path]:
+    def _shipped(self) -> tuple[str, ...]:
+        return _as_prefixes([PACKAGE, shipped("data")])
+
+    @cached_property
+    def _foreign(self) -> tuple[str, ...]:
         """Libraries, caches and pinned data, which versions, keys and checksums cover."""
         named = (os.environ.get(name) for name in (DATA_VARIABLE, "HF_HOME", "HF_HUB_CACHE"))
         caches = [Path.home() / name for name in (".cache", ".config", ".ipython", ".matplotlib")]
@@ -115,7 +120,7 @@ class Stamp:
         ]
         # Someone may keep their whole project in such a folder.
         own = (self.workspace.root, self.workspace.study_file)
-        return [f for f in folders if not any(place.is_relative_to(f) for place in own)]
+        return _as_prefixes(f for f in folders if not any(p.is_relative_to(f) for p in own))
 
     def _places(self) -> dict[str, Path]:
         places = {"build": self.workspace.folder, "package": PACKAGE}
@@ -143,6 +148,10 @@ def _value_at(study: BaseModel, key: str) -> object:
     for name in key.split("."):
         value = getattr(value, name)
     return True if isinstance(value, BaseModel) else to_jsonable_python(value)
+
+
+def _as_prefixes(folders: Iterable[Path]) -> tuple[str, ...]:
+    return tuple(str(folder).rstrip(os.sep) + os.sep for folder in folders)
 
 
 def _library_folders() -> list[str]:

@@ -1,5 +1,6 @@
 """What runs inside a notebook's kernel: an IPython extension that reports what the cells read."""
 
+import gc
 import json
 import os
 import sys
@@ -11,6 +12,7 @@ from dialect_audit.errors import AuditError
 from dialect_audit.runtime.budget import BUDGET
 
 SETTINGS = "DIALECT_AUDIT_IN_PIPELINE"  # JSON, in a kernel whose earlier steps are current
+OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at Python's 700, imports spend much time on collecting
 
 
 def settings() -> dict[str, Any]:
@@ -19,6 +21,7 @@ def settings() -> dict[str, Any]:
 
 
 def load_ipython_extension(shell: Any) -> None:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     sys.path += settings()["modules"]
     BUDGET.spent = settings()["spent"]
     shell.events.register("post_run_cell", _report)
