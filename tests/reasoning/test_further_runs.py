@@ -74,6 +74,18 @@ def test_a_run_may_have_its_own_instruction_and_keeps_the_others(study_of, store
     assert list(same["prompt_tokens"]) != list(brief["prompt_tokens"])
 
 
+def test_a_program_that_knows_only_the_first_run_asks_only_that(study_of, store):
+    both = study_of(short=SHORT)
+    prompts = reasoning.open_prompts(both.reasoning, store)
+    table = prompts.table()
+    first = of_run(reasoning.responses(table, prompts, both), both.reasoning)
+    pd.testing.assert_frame_equal(reasoning.ask(table, prompts, both.reasoning_models), first)
+    alone = both.model_copy(update={"models": both.reasoning_models})
+    pd.testing.assert_frame_equal(reasoning.responses(table, prompts, alone), first)
+    with pytest.raises(AuditError, match="None of these models"):
+        reasoning.ask(of_run(table, both.reasoning, "short"), prompts, both.reasoning_models)
+
+
 def test_texts_come_back_in_the_order_of_the_rows(study_of, store):
     runs = {"short": SHORT, "a (short": {"dialects": "singlish"}}
     prompts = reasoning.open_prompts(study_of(**runs).reasoning, store)

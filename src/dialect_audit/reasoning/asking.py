@@ -23,7 +23,21 @@ def ask(
 
     `response` is the explanation. `answer_text` is the turn that holds the answer, which under
     post-hoc rationalisation is an earlier one, and `answer_cut` says whether it was truncated.
+    A further run that lists its models is put to no other.
     """
+    parts = []
+    for run, own in prompts.by_run(table):
+        listed = run.design.models if run.run else None
+        if chosen := [model for model in models if not listed or model.title in listed]:
+            parts.append(_ask_run(own, run, chosen, generate))
+    if not parts:
+        raise AuditError("None of these models is asked these prompts. Check each run's `models`.")
+    return pd.concat(parts, ignore_index=True)
+
+
+def _ask_run(
+    table: pd.DataFrame, prompts: Prompts, models: Sequence[Model], generate: generation.Generate
+) -> pd.DataFrame:
     design, told = prompts.design, prompts.design.all_instructions
     generate = partial(generate, store=prompts.store, with_texts=prompts.with_texts)
     usable = whole_pairs(share_of(table[table["variety"] != TYPOS], design.chain_of_thought))

@@ -27,7 +27,8 @@ def score(table: pd.DataFrame, prompts: Prompts, study: Study) -> pd.DataFrame:
     standard question with as many typos as that dialect has edits, which may be none.
     """
     runs = prompts.by_run(table)
-    parts = [_scored_run(rows, run, study) for run, rows in runs if run.design.probabilities]
+    scored = ((rows, run) for run, rows in runs if models_of(study, PROBABILITIES, run.design))
+    parts = [_scored_run(rows, run, study) for rows, run in scored]
     return pd.concat(parts, ignore_index=True) if parts else _no_scores()
 
 

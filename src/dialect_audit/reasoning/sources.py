@@ -28,7 +28,9 @@ def open_prompts(design: Reasoning, store: Store) -> Prompts:
 def responses(table: pd.DataFrame, prompts: Prompts, study: Study) -> pd.DataFrame:
     if isinstance(prompts, ImportedPrompts):
         return prompts.responses(study)
-    asked = (ask(own, run, models_of(study, COT, run.design)) for run, own in prompts.by_run(table))
+    runs = [(own, run, models_of(study, COT, run.design)) for run, own in prompts.by_run(table)]
+    # A program may have kept only the first run's models.
+    asked = (ask(own, run, models) for own, run, models in runs if models or not run.run)
     return pd.concat(asked, ignore_index=True)
 
 
