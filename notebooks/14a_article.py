@@ -25,6 +25,7 @@ from dialect_audit.article import (
     cause_findings,
     framing,
     reasoning_findings,
+    variety_findings,
     wording_findings,
 )
 from dialect_audit.article.phrases import row_of
@@ -159,7 +160,7 @@ findings = {
 
 # %%
 #| label: article-abstract
-framing.abstract(gaps, letters, study)
+framing.abstract(gaps, letters, study, variety_findings.in_brief(reasoning))
 
 # %%
 #| label: two-audits

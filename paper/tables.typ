@@ -47,3 +47,9 @@
     ..rows.map(row => if heads(row) { table.header(level: 2, ..spanning(row)) } else { row }).flatten(),
   )
 }
+
+// A figure may float within its section, and no further.
+#show heading.where(level: 1): it => context {
+  if "quarto-float-tbl" not in floating.get() { place.flush() }
+  it
+}

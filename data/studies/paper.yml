@@ -26,3 +26,18 @@ reasoning:
   decoding: {max_new_tokens: 256}
   typo_control: true
   released: true
+  further_runs:
+    short:
+      models: [SmolLM2-1.7B]
+      questions: [mmlu]
+      per_subject: 11
+      max_characters: 300
+      dialects: [aae, aae_written, singlish, indian, hong_kong, nigerian]
+      typo_control: true
+      probabilities: true
+      chain_of_thought: {dialects: [aae_written], per_subject: 5}
+      instructions:
+        # Allowed 400 words, this model runs past the limit of tokens in two replies of three.
+        cot: >-
+          Here is a question. First explain your reasoning in Standard American English, in fewer than 100
+          words. Then end with "Final answer:" and your answer, which is the letter if there are options.

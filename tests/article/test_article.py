@@ -16,6 +16,7 @@ from dialect_audit.article import (
     framing,
     phrases,
     reasoning_findings,
+    variety_findings,
     wording_findings,
 )
 from dialect_audit.article.refusal_gaps import MAIN, RefusalGaps, side_by_side
@@ -23,7 +24,7 @@ from dialect_audit.measures import MEASURES, known_outcomes
 from dialect_audit.parts import PARTS
 from dialect_audit.paths import shipped
 from dialect_audit.pipeline.artifact_map import shown_lines
-from dialect_audit.reasoning.probabilities import BEYOND, DIALECT
+from dialect_audit.reasoning.probabilities import BEYOND, CONTROL, DIALECT
 from dialect_audit.study import Margins, parse
 from dialect_audit.workspace import Workspace
 
@@ -78,7 +79,8 @@ def letters_of(every, kept):
     ],
 )
 def test_the_abstract_follows_the_verdicts_within_200_words(gaps, expected):
-    text = framing.abstract(gaps, letters_of(0.5, -0.5), DEFAULT.study)
+    varieties = variety_findings.in_brief(reasoning_of(0.001, -3))
+    text = framing.abstract(gaps, letters_of(0.5, -0.5), DEFAULT.study, varieties)
     assert re.search(expected, text)
     assert "raised refusals in other5, and did not detectably change them in other0" in text
     assert len(text.split()) <= 200
@@ -188,23 +190,53 @@ def test_a_paper_has_one_abstract_and_one_list_of_references(has, tmp_path):
     assert ("## Ethics" in text) == bool(has)
 
 
-@pytest.mark.parametrize(("p", "expected"), [(0.001, "1 of the 2 varieties cost"), (0.4, "cannot")])
-def test_varieties_answer_the_question_only_for_a_model_that_beats_guessing(p, expected):
+def reasoning_of(p, size):
+    """Of four questions the rules change three: one is lost, and one goes from wrong to wrong."""
     about = {"benchmark": "MMLU", "subset": "all", "measure": "right_probability"}
     option_gaps = pd.concat(
-        estimate(size, variety=variety, contrast=contrast, **about)
-        for contrast in (DIALECT, BEYOND)
-        for variety, size in (("indian", -3), ("singlish", 0))
+        estimate(each, variety=variety, contrast=contrast, **about)
+        for contrast in (DIALECT, CONTROL, BEYOND)
+        for variety, each in (("indian", size), ("singlish", 0))
     )
     written = estimate(0, variety="aae", against="typos", **about | {"measure": "correct"})
-    counts = {"model": "small", "benchmark": "MMLU", "right": 50, "answered": 100, "chance": 0.25}
-    chance = pd.DataFrame(counts | {"strategy": ["cot", "probabilities"], "p": p})
-    results = SimpleNamespace(
-        chance=chance, gaps=written, typo_gaps=written, option_gaps=option_gaps
+    own = {"model": "small", "benchmark": "MMLU"}
+    counts = own | {"right": 50, "answered": 100, "chance": 0.25}
+    rows = {"item": [1, 2, 3, 4] * 2, "variety": ["sae"] * 4 + ["indian"] * 4}
+    prompts = pd.DataFrame(rows | {"rules": [""] * 5 + ["a", "a b", "a b c"]})
+    scores = prompts.drop(columns="rules").assign(
+        **own, typos=False, answer="A", chosen=[*"AAAB", *"AABC"], changed=prompts["rules"] != ""
     )
-    finding = reasoning_findings.own_run(results)
-    assert expected in finding.answer
-    assert ("lowered it for Indian English (−3.0)" in finding.text) == (p < 0.05)
+    return SimpleNamespace(
+        chance=pd.DataFrame(counts | {"strategy": ["cot", "probabilities"], "p": p}),
+        gaps=written,
+        typo_gaps=written,
+        option_gaps=option_gaps,
+        option_scores=scores,
+        prompts=prompts,
+    )
+
+
+@pytest.mark.parametrize(
+    ("p", "size", "answer", "brief"),
+    [
+        (0.001, -3, "1 of the 2 varieties detectably lowered.* and 1 cost", "lowered .* in 1"),
+        (0.001, 3, "none of the 2 varieties .* and none cost", "did not detectably lower"),
+        (0.4, -3, "cannot tell", "^$"),
+    ],
+)
+def test_varieties_answer_the_question_only_for_a_model_that_beats_guessing(p, size, answer, brief):
+    results = reasoning_of(p, size)
+    assert re.search(answer, reasoning_findings.own_run(results).answer)
+    assert re.search(brief, variety_findings.in_brief(results))
+
+
+def test_a_varietys_gap_comes_with_its_bound_and_with_how_much_was_changed():
+    text = reasoning_findings.own_run(reasoning_of(0.001, -3)).text
+    assert "by −3.0 to 0.0 points (@fig-varieties)" in text
+    assert "beyond a loss of 4.0 points" in text
+    assert "lowered it for Indian English" in text
+    assert "make 2.0 changes on average" in text
+    assert "33.3% went from right to wrong and 0.0% from wrong to right" in text
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,9 @@ from dialect_audit.reporting.markdown import Markdown, bullets, escape, paragrap
 from dialect_audit.study import Study
 
 
-def abstract(gaps: RefusalGaps, letters: pd.DataFrame, study: Study) -> Markdown:
+def abstract(
+    gaps: RefusalGaps, letters: pd.DataFrame, study: Study, varieties: str = ""
+) -> Markdown:
     """It stays within 200 words for any verdicts, with up to three models."""
     once, over = gaps.main(gaps.once), gaps.main(gaps.over)
     every, kept = (
@@ -52,7 +54,8 @@ def abstract(gaps: RefusalGaps, letters: pd.DataFrame, study: Study) -> Markdown
             "In the second audit's released BIG-Bench Hard responses, larger models' accuracy is "
             f"{every} in African American English, and {kept} in a post-hoc subset where its "
             "conversion kept the options' letters.",
-            f"Our own models are small (at most {_size(study)} parameters), our wordings "
+            varieties,
+            f"Our models are small (at most {_size(study)} parameters), our wordings "
             "model-written and our measures automatic, so we neither confirm nor refute results on "
             "larger models. Audits should sample wordings too.",
         )
@@ -131,13 +134,14 @@ def reasoning_sample(results: ReasoningResults, released: pd.DataFrame) -> Markd
 
 def _further_run(results: ReasoningResults, name: str) -> str:
     """One that scores the options' probabilities in several varieties, with a typo control."""
-    design, cap = results.design, results.design.further_runs[name].max_characters
+    design, run = results.design, results.design.further_runs[name]
+    cap = run.max_characters
     scored = where(of_run(results.option_scores, design, name), typos=False)
     written = of_run(results.measures, design, name)
     shares = scored[scored["variety"] != STANDARD].groupby("variety", sort=False)["changed"].mean()
     in_writing = (escape(title(each)) for each in written["variety"].unique())
     return (
-        f"We put {scored['item'].nunique():,} questions"
+        f"A second run put {scored['item'].nunique():,} questions"
         + (f" of at most {cap:,} characters" if cap else "")
         + f", from {scored['subject'].nunique()} subjects and called "
         f"{series(map(escape, scored['benchmark'].unique()))} below, to "
@@ -146,7 +150,8 @@ def _further_run(results: ReasoningResults, name: str) -> str:
         "variety has its own typo control. The rules changed this share of the questions: "
         f"{series(f'{escape(title(each))} {percent(share)}' for each, share in shares.items())}. "
         f"For {written['item'].nunique():,} of the questions the model also reasons step by step, "
-        f"in {series(in_writing)}."
+        f"in {series(in_writing)}"
+        + (", told to be brief enough for our limit on tokens." if run.instructions else ".")
     )
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from dialect_audit.article import variety_findings
 from dialect_audit.article.phrases import (
     Finding,
     by_verb,
@@ -17,8 +18,7 @@ from dialect_audit.article.phrases import (
     verdict,
 )
 from dialect_audit.frames import where
-from dialect_audit.measures import COT, PROBABILITIES, title
-from dialect_audit.reasoning.probabilities import BEYOND, DIALECT
+from dialect_audit.measures import COT, title
 from dialect_audit.reasoning.reasoning_results import ReasoningResults
 from dialect_audit.reporting.markdown import escape, percent, series
 from dialect_audit.stats.power import ALPHA
@@ -101,12 +101,9 @@ def own_run(results: ReasoningResults) -> Finding:
     """The options' probabilities answer it where a model beats guessing by them."""
     able = results.chance[results.chance["p"] < ALPHA]
     written = [_written(results, model) for model in results.gaps["model"].unique()]
-    by_options = [
-        _by_probabilities(results, row) for row in where(able, strategy=PROBABILITIES).itertuples()
-    ]
-    if by_options:
-        answers, evidence = zip(*by_options, strict=True)
-        return Finding(sentences(*answers), [*evidence, *written])
+    if found := variety_findings.by_probabilities(results):
+        evidence = [paragraph for each in found for paragraph in each.evidence]
+        return Finding(sentences(*(each.answer for each in found)), [*evidence, *written])
     typos = where(results.typo_gaps, measure="correct", against="typos")
     typos = typos.merge(where(able, strategy=COT)[["model", "benchmark"]])
     if typos.empty:
@@ -133,10 +130,11 @@ def _written(results: ReasoningResults, model: str) -> str:
         for row in tests[tests["answered"] > 0].itertuples()
     )
     level = (
-        f"Where {escape(model)} named an option in SAE, it was right in {guessing}."
+        f"Where {escape(model)}'s written reply named an option in SAE, it was right in {guessing}."
         if tests["answered"].any()
         else f"{escape(model)} never named an option in SAE."
     )
+    names = series(escape(title(each)) for each in gaps["variety"].unique())
     accuracy = ", and ".join(
         f"{verb} accuracy on {series(escape(row.benchmark) for row in same)}"
         for verb, same in by_verb(where(gaps, measure="correct").itertuples()).items()
@@ -151,7 +149,7 @@ def _written(results: ReasoningResults, model: str) -> str:
         for row in gaps[gaps["measure"].isin(list(other))].itertuples()
         if is_found(row)
     ]
-    return sentences(level, f"The dialect {accuracy} (@tbl-own).", *found, caution)
+    return sentences(level, f"Asking in {names} {accuracy} (@tbl-own).", *found, caution)
 
 
 def _beside_typos(results: ReasoningResults, row: Any) -> str:
@@ -161,39 +159,3 @@ def _beside_typos(results: ReasoningResults, row: Any) -> str:
     for typos in where(results.typo_gaps, against="typos", **key).itertuples():
         return f"; against as many typos, it {changed(typos)} that share"
     return ""
-
-
-def _by_probabilities(results: ReasoningResults, test: Any) -> tuple[str, str]:
-    rows = where(
-        results.option_gaps,
-        model=test.model,
-        benchmark=test.benchmark,
-        subset="all",
-        measure="right_probability",
-    )
-
-    def effects(contrast: str, sized: bool) -> str:
-        return ", and ".join(
-            f"{verb} it for "
-            + series(
-                escape(title(row.variety)) + (f" ({points(row.estimate)})" if sized else "")
-                for row in same
-            )
-            for verb, same in by_verb(where(rows, contrast=contrast).itertuples()).items()
-        )
-
-    beyond = [verdict(row) for row in where(rows, contrast=BEYOND).itertuples()]
-    less = f", and {beyond.count(HIGHER)} less" if HIGHER in beyond else ""
-    answer = (
-        f"For {escape(test.model)} on {escape(test.benchmark)}, "
-        f"{count_of(beyond.count(LOWER), len(beyond), 'varieties')} cost detectably more than as "
-        f"many typos{less}."
-    )
-    evidence = (
-        f"Scored by the probabilities that it gives the options, {escape(test.model)} chose "
-        f"rightly in {percent(test.right / test.answered)} of {test.answered:,} SAE questions, "
-        f"where guessing gives {percent(test.chance)}. We follow the probability of the right "
-        "option, in percentage points (@fig-varieties). Against SAE, conversion "
-        f"{effects(DIALECT, True)}. Against as many typos, it {effects(BEYOND, False)}."
-    )
-    return answer, evidence
