@@ -213,6 +213,9 @@ def reasoning_of(p, size):
         option_gaps=option_gaps,
         option_scores=scores,
         prompts=prompts,
+        measures=pd.DataFrame(
+            own | {"strategy": "cot", "choices": 4, "response": ["(B) x", "A x"]}
+        ),
     )
 
 
@@ -234,7 +237,8 @@ def test_a_varietys_gap_comes_with_its_bound_and_with_how_much_was_changed():
     text = reasoning_findings.own_run(reasoning_of(0.001, -3)).text
     assert "by −3.0 to 0.0 points (@fig-varieties)" in text
     assert "beyond a loss of 4.0 points" in text
-    assert "lowered it for Indian English" in text
+    assert "Indian English cost detectably more" in text
+    assert "opened 50.0% of its replies with an option" in text
     assert "make 2.0 changes on average" in text
     assert "33.3% went from right to wrong and 0.0% from wrong to right" in text
 

@@ -134,6 +134,11 @@ def _written(results: ReasoningResults, model: str) -> str:
         if tests["answered"].any()
         else f"{escape(model)} never named an option in SAE."
     )
+    replies = where(results.measures, model=model, strategy=COT).query("choices > 0")["response"]
+    hasty = replies.str.match(r"\s*\(?[A-Z]\)").mean()
+    order = (
+        f"Although told to reason first, it opened {percent(hasty)} of its replies with an option."
+    )
     names = series(escape(title(each)) for each in gaps["variety"].unique())
     accuracy = ", and ".join(
         f"{verb} accuracy on {series(escape(row.benchmark) for row in same)}"
@@ -149,7 +154,13 @@ def _written(results: ReasoningResults, model: str) -> str:
         for row in gaps[gaps["measure"].isin(list(other))].itertuples()
         if is_found(row)
     ]
-    return sentences(level, f"Asking in {names} {accuracy} (@tbl-own).", *found, caution)
+    return sentences(
+        level,
+        order if hasty > 0 else "",
+        f"Asking in {names} {accuracy} (@tbl-own).",
+        *found,
+        caution,
+    )
 
 
 def _beside_typos(results: ReasoningResults, row: Any) -> str:

@@ -5,14 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from dialect_audit.article.phrases import Finding, by_verb, count_of, points, sentences, verdict
+from dialect_audit.article.phrases import Finding, count_of, points, sentences, verdict
 from dialect_audit.frames import where
 from dialect_audit.measures import PROBABILITIES, STANDARD, title
 from dialect_audit.reasoning.probabilities import BEYOND, CONTROL, DIALECT
 from dialect_audit.reasoning.reasoning_results import ReasoningResults
 from dialect_audit.reporting.markdown import escape, percent, series
 from dialect_audit.stats.power import ALPHA
-from dialect_audit.stats.verdicts import LOWER
+from dialect_audit.stats.verdicts import HIGHER, LOWER
 
 
 def in_brief(results: ReasoningResults) -> str:
@@ -48,7 +48,7 @@ def _count(rows: pd.DataFrame, way: str) -> int:
 def _answer(test: Any, rows: pd.DataFrame) -> str:
     dialects, beyond = where(rows, contrast=DIALECT), where(rows, contrast=BEYOND)
     return (
-        "When our rules convert short test questions lightly, "
+        "In short test questions that our rules converted lightly, "
         f"{count_of(_count(dialects, LOWER), len(dialects), 'varieties')} detectably lowered "
         f"{escape(test.model)}'s probability of the right answer, and "
         f"{_count(beyond, LOWER) or 'none'} cost detectably more than as many typos."
@@ -61,10 +61,11 @@ def _gaps(test: Any, rows: pd.DataFrame) -> str:
     def span(gaps: pd.DataFrame) -> str:
         return f"{points(gaps['estimate'].min())} to {points(gaps['estimate'].max())} points"
 
-    against_typos = ", and ".join(
-        f"{verb} it for {series(escape(title(row.variety)) for row in same)}"
-        for verb, same in by_verb(beyond.itertuples()).items()
-    )
+    differing = [
+        f"{series(escape(title(row.variety)) for row in same)} cost detectably {amount}"
+        for way, amount in ((LOWER, "more"), (HIGHER, "less"))
+        if (same := [row for row in beyond.itertuples() if verdict(row) == way])
+    ]
     loss = max(0.0, -dialects["low"].min())
     return sentences(
         f"The model's likeliest option was right in {percent(test.right / test.answered)} of "
@@ -74,7 +75,9 @@ def _gaps(test: Any, rows: pd.DataFrame) -> str:
         f"No interval reaches beyond a loss of {points(loss, sign=False)} points.",
         f"Their typo controls changed it by {span(typos)}, a detectable loss for "
         f"{count_of(_count(typos, LOWER), len(typos), 'controls')}.",
-        f"Set against its typos, the variety {against_typos}.",
+        f"Compared directly with the typos, {' and '.join(differing)}."
+        if differing
+        else "Compared directly, no variety differs detectably from its control.",
     )
 
 
