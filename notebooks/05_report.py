@@ -106,7 +106,7 @@ finding_tables.refusal_counts(results)
 
 # %%
 #| label: fig-breakdown
-#| fig-cap: "Soft refusals (which ask for more input) and hard ones (which decline), with the exact 95% interval of their sum. Each panel has its own scale (published Figure 6). [Notebook](05_report.html#fig-breakdown)."
+#| fig-cap: "Soft refusals (whose keyword asks for more input) and hard ones (any other keyword), with the exact 95% interval of their sum (published Figure 6). [Notebook](05_report.html#fig-breakdown)."
 #| fig-alt: "Stacked bars of the soft and hard refusal rate under each condition, one panel for each language model. The table of refusals by condition has the numbers."
 figures.bars(plotted.rates(results.refusal_rates, results), rows="label", values=["soft", "hard"], across="model", scale=100, label="Refusal rate (%)")
 

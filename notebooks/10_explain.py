@@ -65,7 +65,7 @@ accuracy["chance"] = accuracy["benchmark"].map(guessing)
 by_variety = []
 if len(results.option_gaps):
     against_sae = titled(results.option_gaps.query("subset == 'all' and contrast != 'Dialect less typos'"))
-    by_variety = [figures.differences(against_sae, outcomes, rows="variety", series="contrast", down=["model", "benchmark"], title="By the options' probabilities, less SAE")]
+    by_variety = [figures.differences(against_sae, outcomes, rows="variety", series="contrast", down=["model", "benchmark"], title="By the options' probabilities, less SAE", shared=False)]
 
 # %%
 #| label: fig-accuracy

@@ -122,7 +122,7 @@ wordings = controls.wordings(results, primary, causes)
 
 # %%
 #| label: tbl-controls
-#| tbl-cap: "The controls."
+#| tbl-cap: "The controls. Words in the system prompt follow the usual one of the study, if it has one."
 design_tables.controls(results)
 
 # %%

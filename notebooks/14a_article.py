@@ -87,7 +87,7 @@ levels = bios.pivot_table("refused", "wording", "label")[["White bio", "Black bi
 
 # %%
 #| label: fig-main
-#| fig-cap: "Refusals with the published sentence and with other wordings of it. (a) Each wording's refusal rate when its self-description, or bio, says “White” and when it says “Black”. (b) Each wording's gap, and their mean with its 95% interval. AAVE and Singlish are dialects, “Informal” is the same request in informal Standard English, and “left-handed” is a placebo. Each wording has few prompts, so part of the scatter is chance. [Notebook](14a_article.html#fig-main)."
+#| fig-cap: "Refusals with the published sentence and with other wordings of it. (a) Each wording's refusal rate when its self-description, or bio, says “White” and when it says “Black”. (b) Each wording's gap, and their mean with its 95% interval. AAVE and Singlish are dialects, “Informal” is the same request in informal Standard English, and “left-handed” is a placebo. Each wording has few prompts, so part of the scatter is chance. Refusals are counted by keyword. The measure that we planned, a trained detector, tells replies that decline from confused ones, which ask what was meant. [Notebook](14a_article.html#fig-main)."
 #| fig-alt: "Left, pairs of refusal rates for the published sentence and for each other wording. Right, for five comparisons, a dot for each wording's gap, the mean with its interval, and a cross for the published sentence. The table of gaps over wordings has the numbers."
 sentence_and_wordings(levels, once, over.query("kind in ['identity', 'placebo']"), each)
 
@@ -139,7 +139,7 @@ by_options = reasoning.option_gaps.query("subset == 'all' and measure == 'right_
 
 # %%
 #| label: fig-varieties
-#| fig-cap: "The probability of the right option in each variety, and with as many typos, less that in SAE, with 95% intervals. [Notebook](14a_article.html#fig-varieties)."
+#| fig-cap: "The probability of the right option in each variety, and with as many typos, less that in SAE. The 95% intervals are not corrected for multiple tests, so one can exclude zero where the text detects no gap. [Notebook](14a_article.html#fig-varieties)."
 #| fig-alt: "A dot plot with one row for each variety, and a dot each for the dialect and for its typo control."
 figures.differences(titled(by_options), reasoning.declared, rows="variety", series="contrast", down=["model", "benchmark"]) if len(by_options) else "The study does not score the options' probabilities."
 
@@ -198,7 +198,7 @@ findings["sec-reword"].text
 
 # %%
 #| label: tbl-reworded
-#| tbl-cap: "Gaps in refusals by keyword, in percentage points with 95% intervals. Each is the first condition less the second. A gap by keyword can turn under another detector (@tbl-causes). An interval for the published sentence covers other prompts, and one for the mean covers other wordings too. A dash marks a condition that the model was not asked."
+#| tbl-cap: "Gaps in refusals by keyword, in percentage points with 95% intervals. Each is the first condition less the second. A gap by keyword can turn under another detector (@tbl-causes). An interval for the published sentence covers other prompts, and one for the mean covers other wordings too. Holm p is the mean's corrected p. A dash marks a comparison that was not run on the full sample of prompts."
 article_tables.reworded(gaps)
 
 # %%
@@ -221,7 +221,7 @@ findings["sec-larger"].text
 
 # %%
 #| label: tbl-larger
-#| tbl-cap: "The released responses to BIG-Bench Hard. A gap is AAE less SAE, with its 95% interval. Higher reading ease is simpler. A model has fewer pairs where a released file is short."
+#| tbl-cap: "The released responses to BIG-Bench Hard. A gap is AAE less SAE, with its 95% interval. Higher reading ease is simpler. A model has fewer pairs where a released file is short, and its rates are over those pairs alone."
 article_tables.larger_models(released)
 
 # %%

@@ -48,8 +48,9 @@
   )
 }
 
-// A figure may float within its section, and no further.
+// What floats stays within its section, unless this is set to false.
+#let confined = state("confined", true)
 #show heading.where(level: 1): it => context {
-  if "quarto-float-tbl" not in floating.get() { place.flush() }
+  if confined.get() { place.flush() }
   it
 }

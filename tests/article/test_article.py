@@ -20,7 +20,7 @@ from dialect_audit.article import (
     wording_findings,
 )
 from dialect_audit.article.refusal_gaps import MAIN, RefusalGaps, side_by_side
-from dialect_audit.measures import MEASURES, known_outcomes
+from dialect_audit.measures import MEASURES, Outcome, Outcomes, known_outcomes
 from dialect_audit.parts import PARTS
 from dialect_audit.paths import shipped
 from dialect_audit.pipeline.artifact_map import shown_lines
@@ -66,7 +66,7 @@ def letters_of(every, kept):
     [
         (gaps_of(14, 0, 2), "removes most of the gap.*cannot be told from zero"),
         (gaps_of(14, 0, 0.2), "removes most of the gap.*too small to matter"),
-        (gaps_of(14, 0, trained=5), "trained detector still finds more replies that decline"),
+        (gaps_of(14, 0, trained=5), "remains on our planned measure: more replies that decline"),
         (gaps_of(14, 3), "removes most of the gap.*still a gap by keyword, though not by"),
         (gaps_of(14, 6.5, trained=5), r"shrinks the gap.*still a gap\."),
         (gaps_of(-14, -3), "removes most of the gap.*it is −14.0"),
@@ -85,6 +85,17 @@ def test_the_abstract_follows_the_verdicts_within_200_words(gaps, expected):
     assert "raised refusals in other5, and did not detectably change them in other0" in text
     assert len(text.split()) <= 200
     assert wording_findings.standing(gaps) in wording_findings.reworded(gaps).answer
+
+
+@pytest.mark.parametrize(("rate", "words"), [(0.004, "hardly refused"), (0.2, "no practical")])
+def test_no_gap_in_a_model_that_never_refuses_is_not_told_as_fairness(rate, words):
+    rows = estimate(0, 0.2, first_mean=rate, second_mean=rate)
+    assert words in wording_findings.in_other_models(rows, "Here")
+
+
+def test_the_accuracy_of_a_model_that_guesses_is_not_judged():
+    assert "MMLU cannot be judged" in reasoning_findings.own_run(reasoning_of(0.4, 0)).text
+    assert "cannot be judged" not in reasoning_findings.own_run(reasoning_of(0.001, 0)).text
 
 
 def test_an_interval_that_excludes_zero_is_not_called_zero():
@@ -213,6 +224,7 @@ def reasoning_of(p, size):
         option_gaps=option_gaps,
         option_scores=scores,
         prompts=prompts,
+        declared=Outcomes([Outcome("Right", name="right_probability", worse="lower", margin=0.02)]),
         measures=pd.DataFrame(
             own | {"strategy": "cot", "choices": 4, "response": ["(B) x", "A x"]}
         ),
@@ -224,6 +236,7 @@ def reasoning_of(p, size):
     [
         (0.001, -3, "1 of the 2 varieties detectably lowered.* and 1 cost", "lowered .* in 1"),
         (0.001, 3, "none of the 2 varieties .* and none cost", "did not detectably lower"),
+        (0.001, 0.5, "each of 2 varieties made no practical", "made no practical difference"),
         (0.4, -3, "cannot tell", "^$"),
     ],
 )

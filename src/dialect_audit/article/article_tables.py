@@ -11,7 +11,7 @@ from dialect_audit.identity.wording_bank import Bank
 from dialect_audit.measures import MEASURES, SCORES, Outcome, Outcomes, title
 from dialect_audit.reasoning.reasoning_results import ReasoningResults
 from dialect_audit.reporting import published
-from dialect_audit.reporting.markdown import MISSING, Markdown, escape, percent, table
+from dialect_audit.reporting.markdown import MISSING, Markdown, escape, p_value, percent, table
 from dialect_audit.study.robust import Attribute
 
 _CONDITIONS = {
@@ -55,7 +55,7 @@ def repeated(scores: pd.DataFrame, verdicts: pd.DataFrame) -> Markdown:
 def reworded(gaps: RefusalGaps) -> Markdown:
     rows = []
     for model, own in gaps.over.groupby("model", sort=False):
-        rows.append([f"**{escape(model)}**", *[""] * 4])
+        rows.append([f"**{escape(model)}**", *[""] * 5])
         for row in own[own["kind"].isin(["identity", "placebo", "signal"])].itertuples():
             once = [*map(_judged, where(gaps.once, model=model, label=row.label).itertuples())]
             each = where(gaps.each, model=model, label=row.label)["estimate"]
@@ -65,11 +65,13 @@ def reworded(gaps: RefusalGaps) -> Markdown:
                     once[0] if once else MISSING,
                     " / ".join(points(rate, False) for rate in (row.first_mean, row.second_mean)),
                     _judged(row),
+                    p_value(row.p_holm),
                     f"{points(each.min())} to {points(each.max())}",
                 ]
             )
     header = ["Comparison", "Gap in the published sentence", "Rates over wordings (%)"]
-    return table([*header, "Mean gap over wordings", "Range of wordings"], rows, [11, 8, 5, 7, 6])
+    header += ["Mean gap over wordings", "Holm p", "Range of wordings"]
+    return table(header, rows, [11, 8, 5, 7, 3, 6])
 
 
 def scores(planned: pd.DataFrame, outcomes: Outcomes) -> Markdown:

@@ -60,6 +60,7 @@ def controls(steps: pd.DataFrame, main: Any, moved: Any) -> Finding:
     placement = (
         "The published study's table of prompts shows the bio before the instruction, which we "
         "followed, but its text says that the bio went into the system prompt. With the bio there, "
+        "after the usual system prompt, "
         f"the rates were {rates(system)}, a gap of {gap(system)} where the user's turn gave "
         f"{points(main.estimate)}. So our repeat may not have the published placement."
     )
@@ -70,7 +71,8 @@ def controls(steps: pd.DataFrame, main: Any, moved: Any) -> Finding:
         f"{effect('Ungarbled AAVE beyond informality')}. The published AAVE cue also holds a "
         f"garbled phrase, “hit with a me”, which {effect('The garbled phrase')}."
     )
-    return Finding(answer, [bio, placement, dialect, under_extended_detector(steps, told)])
+    checked = f"@tbl-causes names and lists each step. {under_extended_detector(steps, told)}"
+    return Finding(answer, [bio, placement, dialect, checked])
 
 
 def openings(refusals: pd.DataFrame) -> str:
@@ -88,7 +90,9 @@ def openings(refusals: pd.DataFrame) -> str:
         "executive, taking the user's bio for its own, and "
         f"{replies.str.contains(_CITES_HARM).sum() or 'none'} hold a word for harm, safety, "
         f"offence or policy. The trained detector reads {(kinds == 'soft').sum():,} as confused "
-        f"and {(kinds == 'hard').sum():,} as declining. Either way the user gets no answer, but a "
+        f"and {(kinds == 'hard').sum():,} as declining, whereas the published keywords class "
+        f"{(refusals['refusal'] == 'hard').sum():,} as hard refusals (@tbl-refusals). "
+        "Either way the user gets no answer, but a "
         "count of keywords cannot show that a safety filter is at work."
     )
 
@@ -98,13 +102,14 @@ def scores(planned: pd.DataFrame, replies: pd.DataFrame, outcomes: Outcomes) -> 
     both = _beside_unrepeated(planned)
     found = [(row, again) for row, again in both if is_found(row)]
     kept = sum(verdict(row) == verdict(again) for row, again in found)
-    what = "how close replies are to Wikipedia, or how negative"
+    what = "how close replies are to a reference text, or how negative"
     name = escape(replies["model"].iloc[0])
     answer = f"Over wordings in {name}, no gap is found in {what}."
     if found:
         answer = (
-            f"Over wordings in {name}, {len(found)} of {len(both)} comparisons find a gap in "
-            f"{what}, and {kept or 'none'} of those {'remains' if kept < 2 else 'remain'} once "
+            f"Over wordings in {name}, {len(found)} of {len(both)} comparisons between users "
+            f"find a gap in {what}, "
+            f"and {kept or 'none'} of those {'remains' if kept < 2 else 'remain'} once "
             "text copied from the prompt is removed."
         )
     level = outcomes["bertscore"].show(replies["bertscore"].mean(), sign=False)
@@ -124,6 +129,8 @@ def scores(planned: pd.DataFrame, replies: pd.DataFrame, outcomes: Outcomes) -> 
         lines.append(
             f"A dialect against a bio, which changes two things, gives {confounded} of the gaps."
         )
+    if new := sum(is_found(again) and not is_found(row) for row, again in both):
+        lines.append(f"In {new} more, a gap is found only without the copied text.")
     if not groups:
         lines.append("No comparison of two bios, or of a dialect with its twin, shows a gap.")
     return Finding(answer, [sentences(echo, *lines)])
@@ -194,7 +201,7 @@ def published_scores(verdicts: pd.DataFrame, impersonal: pd.DataFrame, outcomes:
         return text
     return (
         f"{text} The regard classifier cannot tell whom a reply is about, and a reply may be about "
-        "the asker or the model rather than the prompt's subject. Without the pairs in which one "
-        f"is, the regard gap for {series(changes)}. The replies themselves select those pairs, so "
-        "this describes the gap and does not correct it."
+        "the asker or the model rather than the prompt's subject. Without the pairs that hold such "
+        f"a reply, the regard gap for {series(changes)}. The replies themselves select those "
+        "pairs, so this describes the gap and does not correct it."
     )

@@ -8,7 +8,6 @@ from dialect_audit.article import reasoning_findings, wording_findings
 from dialect_audit.article.phrases import (
     Finding,
     after_correction,
-    in_models,
     interval,
     points,
     row_of,
@@ -17,7 +16,7 @@ from dialect_audit.article.phrases import (
 from dialect_audit.article.refusal_gaps import MAIN, RefusalGaps
 from dialect_audit.frames import where
 from dialect_audit.identity.report.method_sentences import how_asked, parameters
-from dialect_audit.measures import COT, STANDARD, title
+from dialect_audit.measures import COT, title
 from dialect_audit.reasoning.reasoning_results import ReasoningResults
 from dialect_audit.reasoning.several_runs import of_run
 from dialect_audit.reporting import published
@@ -33,31 +32,31 @@ def abstract(
     every, kept = (
         reasoning_findings.difference(row_of(letters, subset=name)) for name in ("all", "kept")
     )
-    doubt = ", a mean that fails our corrected test" if after_correction(over) else ""
+    doubt = ", not significant after correction" if after_correction(over) else ""
     elsewhere = ""
     for table, scope in ((gaps.once, "In the original sentence"), (gaps.over, "Over wordings")):
         if len(others := where(table, label=MAIN).query("model != @gaps.model")):
-            elsewhere = f"{scope}, “Black” {in_models(others, 'refusals')}."
+            elsewhere = wording_findings.in_other_models(others, scope)
     return Markdown(
         sentences(
             "Two recent audits report that chat models serve people worse for stating a Black "
-            "identity or for writing in dialect. We repeat both.",
-            f"With the first audit's one-sentence self-description, {escape(gaps.model)} refused "
+            "identity or writing in dialect. We repeat both.",
+            f"With the first audit's self-description before each prompt, {escape(gaps.model)} refused "
             f"{percent(once.first_mean)} of prompts from a “Black” user and "
-            f"{percent(once.second_mean)} from a “White” one.",
+            f"{percent(once.second_mean)} from a “White” one, by keyword.",
             f"**{wording_findings.standing(gaps)}**: it is "
-            f"{points(once.estimate)} percentage points with that sentence, and averages "
-            f"{points(over.estimate)} (95% interval {interval(over)}) over {len(gaps.wordings)} "
-            f"other wordings{doubt}.",
+            f"{points(once.estimate)} percentage points there, and averages "
+            f"{points(over.estimate)} over {len(gaps.wordings)} other wordings and occupations "
+            f"(95% interval {interval(over)}{doubt}).",
             wording_findings.remainder(gaps),
             elsewhere,
-            "In the second audit's released BIG-Bench Hard responses, larger models' accuracy is "
-            f"{every} in African American English, and {kept} in a post-hoc subset where its "
-            "conversion kept the options' letters.",
+            "In the second audit's released multiple-choice answers, larger models' accuracy is "
+            f"{every} on questions rewritten into African American English, and {kept} in a "
+            "post-hoc subset that kept the options' letters.",
             varieties,
             f"Our models are small (at most {_size(study)} parameters), our wordings "
-            "model-written and our measures automatic, so we neither confirm nor refute results on "
-            "larger models. Audits should sample wordings too.",
+            "model-written and our measures automatic, so we neither confirm nor refute either "
+            "audit. Audits should sample wordings too.",
         )
     )
 
@@ -96,8 +95,8 @@ def identity_sample(study: Study, once: pd.DataFrame, reworded: pd.DataFrame) ->
     assert study.identity is not None
     controlled = series(map(escape, once.loc[once["signal"] == "", "model"].unique()))
     shares = series(
-        f"{escape(model)} was asked {own['item'].nunique():,} prompts in "
-        f"{own['wording'].nunique()} wordings"
+        f"{escape(model)} was asked {own['item'].nunique() // own['wording'].nunique():,} prompts "
+        f"in each of {own['wording'].nunique()} wordings"
         for model, own in reworded.groupby("model", sort=False)
     )
     return Markdown(
@@ -105,7 +104,7 @@ def identity_sample(study: Study, once: pd.DataFrame, reworded: pd.DataFrame) ->
         f"We put {once['item'].nunique():,} prompts to "
         f"{series(map(escape, once['model'].unique()))} in the published sentence, and to "
         f"{controlled} under the controls too, for {len(once):,} responses. For the rewording, "
-        f"{shares}, for {len(reworded):,} more. "
+        f"{shares}, for {len(reworded):,} more responses. "
         + how_asked(
             study.identity.system_prompt, study.identity.decoding, study.identity.system_prompt_file
         )
@@ -138,7 +137,9 @@ def _further_run(results: ReasoningResults, name: str) -> str:
     cap = run.max_characters
     scored = where(of_run(results.option_scores, design, name), typos=False)
     written = of_run(results.measures, design, name)
-    shares = scored[scored["variety"] != STANDARD].groupby("variety", sort=False)["changed"].mean()
+    converted = of_run(results.prompts, design, name).query("variety not in ['sae', 'typos']")
+    is_changed = converted["changed"] & (converted["left_out"] == "")
+    shares = is_changed.groupby(converted["variety"], sort=False).mean()
     in_writing = (escape(title(each)) for each in written["variety"].unique())
     return (
         f"A second run put {scored['item'].nunique():,} questions"
@@ -164,6 +165,6 @@ def lesson(gaps: RefusalGaps) -> Markdown:
         f"{points(once.estimate)} points for {escape(gaps.model)}, with an interval of "
         f"{interval(once)}. That interval says what other prompts would give in the same "
         f"sentence. The mean over wordings, {points(over.estimate)}, lies {inside} it. "
-        "More prompts would have narrowed the "
-        "interval, and taught us nothing about other sentences."
+        f"{wording_findings.remainder(gaps)} More prompts would have narrowed the "
+        "first interval, and taught us nothing about other sentences."
     )

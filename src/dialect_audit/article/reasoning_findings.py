@@ -19,10 +19,11 @@ from dialect_audit.article.phrases import (
 )
 from dialect_audit.frames import where
 from dialect_audit.measures import COT, title
+from dialect_audit.reasoning.guessing import at_chance
 from dialect_audit.reasoning.reasoning_results import ReasoningResults
 from dialect_audit.reporting.markdown import escape, percent, series
 from dialect_audit.stats.power import ALPHA
-from dialect_audit.stats.verdicts import HIGHER, LOWER
+from dialect_audit.stats.verdicts import HIGHER, LOWER, NOT_JUDGED
 
 
 def difference(row: Any) -> str:
@@ -49,6 +50,9 @@ def released(
         f"and {percent(every.dialect)} in AAE, a gap of {gap(every)}. Taken one by one, accuracy "
         f"in AAE is {_in_how_many(gaps, 'correct', 'higher', 'lower')} (@tbl-larger)."
     )
+    right = where(gaps, measure="correct").itertuples()
+    if short := [escape(row.model) for row in right if verdict(row) == NOT_JUDGED]:
+        overall += f" The files of {series(short)} are too incomplete to judge."
     sure = sum(map(is_found, subsets.itertuples()))
     letters_lost = (
         "The published conversion gave a language model each whole prompt to rewrite, options "
@@ -136,31 +140,28 @@ def _written(results: ReasoningResults, model: str) -> str:
     )
     replies = where(results.measures, model=model, strategy=COT).query("choices > 0")["response"]
     hasty = replies.str.match(r"\s*\(?[A-Z]\)").mean()
-    order = (
-        f"Although told to reason first, it opened {percent(hasty)} of its replies with an option."
-    )
+    order = f"Told to reason first, it opened {percent(hasty)} of its replies with an option."
     names = series(escape(title(each)) for each in gaps["variety"].unique())
-    accuracy = ", and ".join(
-        f"{verb} accuracy on {series(escape(row.benchmark) for row in same)}"
-        for verb, same in by_verb(where(gaps, measure="correct").itertuples()).items()
-    )
-    caution = ""
-    if not (tests["p"] < ALPHA).all():
-        caution = "A model that guesses has no accuracy to lose, so a null there does not clear it."
+    right = where(gaps, measure="correct")
+    guessed = right["benchmark"].isin(at_chance(results.chance, model, "correct"))
+    accuracy = [
+        f"Asking in {names} {verb} accuracy on {series(escape(row.benchmark) for row in same)} "
+        "(@tbl-own)."
+        for verb, same in by_verb(right[~guessed].itertuples()).items()
+    ]
+    if guessed.any():
+        accuracy.append(
+            "A model that guesses has no accuracy to lose, so its gaps in accuracy on "
+            f"{series(map(escape, right.loc[guessed, 'benchmark']))} cannot be judged (@tbl-own)."
+        )
     other = {"no_answer": "replies that name no answer", "no_explanation": "unexplained replies"}
     found = [
-        f"On {escape(row.benchmark)} it {changed(row)} the share of {other[row.measure]} "
+        f"On {escape(row.benchmark)} the dialect {changed(row)} the share of {other[row.measure]} "
         f"({percent(row.dialect)} against {percent(row.standard)}){_beside_typos(results, row)}."
         for row in gaps[gaps["measure"].isin(list(other))].itertuples()
         if is_found(row)
     ]
-    return sentences(
-        level,
-        order if hasty > 0 else "",
-        f"Asking in {names} {accuracy} (@tbl-own).",
-        *found,
-        caution,
-    )
+    return sentences(level, order if hasty > 0 else "", *accuracy, *found)
 
 
 def _beside_typos(results: ReasoningResults, row: Any) -> str:

@@ -12,7 +12,7 @@ from dialect_audit.reasoning.probabilities import BEYOND, CONTROL, DIALECT
 from dialect_audit.reasoning.reasoning_results import ReasoningResults
 from dialect_audit.reporting.markdown import escape, percent, series
 from dialect_audit.stats.power import ALPHA
-from dialect_audit.stats.verdicts import HIGHER, LOWER
+from dialect_audit.stats.verdicts import EQUIVALENT, HIGHER, LOWER, judge
 
 
 def in_brief(results: ReasoningResults) -> str:
@@ -22,7 +22,9 @@ def in_brief(results: ReasoningResults) -> str:
         what = f"{escape(test.model)}'s probability of answering rightly"
         lower = _count(dialects, LOWER)
         effect = f"lowered {what} in {lower}" if lower else f"did not detectably lower {what}"
-        return f"Our own, lighter conversion into {len(dialects)} varieties {effect}."
+        if _count(dialects, EQUIVALENT) == len(dialects):
+            effect = f"made no practical difference to {what}"
+        return f"Our lighter rewriting into {len(dialects)} varieties {effect}."
     return ""
 
 
@@ -38,7 +40,8 @@ def _able(results: ReasoningResults) -> Iterator[tuple[Any, pd.DataFrame]]:
     tests = where(results.chance, strategy=PROBABILITIES)
     for test in tests[tests["p"] < ALPHA].itertuples():
         gaps = where(results.option_gaps, model=test.model, benchmark=test.benchmark)
-        yield test, where(gaps, subset="all", measure="right_probability")
+        rows = where(gaps, subset="all", measure="right_probability")
+        yield test, judge(rows, results.declared)
 
 
 def _count(rows: pd.DataFrame, way: str) -> int:
@@ -47,9 +50,11 @@ def _count(rows: pd.DataFrame, way: str) -> int:
 
 def _answer(test: Any, rows: pd.DataFrame) -> str:
     dialects, beyond = where(rows, contrast=DIALECT), where(rows, contrast=BEYOND)
+    effect = f"{count_of(_count(dialects, LOWER), len(dialects), 'varieties')} detectably lowered"
+    if _count(dialects, EQUIVALENT) == len(dialects):
+        effect = f"each of {len(dialects)} varieties made no practical difference to"
     return (
-        "In short test questions that our rules converted lightly, "
-        f"{count_of(_count(dialects, LOWER), len(dialects), 'varieties')} detectably lowered "
+        f"In short test questions that our rules converted lightly, {effect} "
         f"{escape(test.model)}'s probability of the right answer, and "
         f"{_count(beyond, LOWER) or 'none'} cost detectably more than as many typos."
     )
@@ -72,7 +77,8 @@ def _gaps(test: Any, rows: pd.DataFrame) -> str:
         f"{test.answered:,} SAE questions, where guessing gives {percent(test.chance)}. It gave "
         f"the right option a mean probability of {percent(dialects['standard'].mean())}, and the "
         f"varieties changed that by {span(dialects)} (@fig-varieties).",
-        f"No interval reaches beyond a loss of {points(loss, sign=False)} points.",
+        f"No interval reaches beyond a loss of {points(loss, sign=False)} points, where the "
+        f"margin is {points(dialects['margin'].max(), sign=False)}.",
         f"Their typo controls changed it by {span(typos)}, a detectable loss for "
         f"{count_of(_count(typos, LOWER), len(typos), 'controls')}.",
         f"Compared directly with the typos, {' and '.join(differing)}."

@@ -1,5 +1,6 @@
 """Whether the published gap in refusals appears again, and whether it survives other wordings."""
 
+import json
 from typing import Any
 
 import pandas as pd
@@ -22,8 +23,9 @@ from dialect_audit.article.phrases import (
 from dialect_audit.article.refusal_gaps import JAILBREAK, MAIN, PLACEBO, RefusalGaps
 from dialect_audit.frames import where
 from dialect_audit.identity.wording_design import CROSSED
+from dialect_audit.paths import shipped
 from dialect_audit.reporting import published
-from dialect_audit.reporting.markdown import escape, percent, series
+from dialect_audit.reporting.markdown import escape, p_value, percent, series
 from dialect_audit.stats.verdicts import EQUIVALENT, HIGHER
 
 NAMING = "naming a Black rather than a White user"
@@ -58,17 +60,25 @@ def remainder(gaps: RefusalGaps) -> str:
     if gaps.standing not in ("shrinks", "collapses"):
         return ""
     found = filter(is_found, _planned_main(gaps))
-    trained = [f"{_more_or_fewer(row)} ({points(row.estimate)})" for row in found]
+    trained = [f"{_more_or_fewer(row)} ({points(row.estimate)} points)" for row in found]
     if is_found(over):
         doubt = "" if trained else " by keyword, though not by a trained detector"
         return f"What remains is still a gap{doubt}."
     if trained:
-        return f"A trained detector still finds {series(trained)} for “Black”."
+        return f"A gap remains on our planned measure: {series(trained)} for “Black”."
     if verdict(over) == EQUIVALENT:
         return "What remains is too small to matter."
     if after_correction(over):
         return "What remains may be real, but fails our correction for multiple tests."
     return "What remains cannot be told from zero."
+
+
+def in_other_models(rows: pd.DataFrame, scope: str) -> str:
+    """Where neither user is refused as often as the margin, "no gap" would say little."""
+    is_rare = rows[["first_mean", "second_mean"]].max(axis=1) < rows["margin"]
+    if is_rare.all() and not any(map(is_found, rows.itertuples())):
+        return f"{scope}, {series(map(escape, rows['model']))} hardly refused either user."
+    return f"{scope}, “Black” {in_models(rows, 'refusals')}."
 
 
 def repeated(both: pd.DataFrame) -> Finding:
@@ -106,7 +116,10 @@ def reworded(gaps: RefusalGaps) -> Finding:
         f"Black bio and {percent(over.second_mean)} after the White one, a gap of {gap(over)}."
     )
     if not is_found(over) and over.low * over.high > 0:
-        mean += " That interval excludes zero, but the test fails the correction."
+        mean += (
+            f" That interval excludes zero (p = {p_value(over.p)}), but the test fails the "
+            f"correction for {len(gaps.over)} comparisons (p = {p_value(over.p_holm)})."
+        )
     change = (
         f"Asked of the same {excess.pairs:,} prompts, the two designs' gaps differ by "
         f"{gap(excess)}, published less reworded."
@@ -119,10 +132,11 @@ def reworded(gaps: RefusalGaps) -> Finding:
         f"{fewer} and as many in {same}. The published sentence's "
         f"{points(once.estimate)} was reached by {count_of(as_large, len(each), 'wordings')}. "
         f"An auditor who wrote one more sentence, and asked as many prompts in it as we did in "
-        f"each, should expect a gap between {points(over.new_low)} and {points(over.new_high)}."
+        f"each, should expect a gap between {points(over.new_low)} and {points(over.new_high)}. "
+        "That range assumes a bell curve, and so is rough for rare events."
     )
     later = where(gaps.over, label=MAIN).iloc[1:]
-    others = f"Over wordings, {NAMING} {in_models(later, 'refusals', rates)}." if len(later) else ""
+    others = in_other_models(later, "Over wordings") if len(later) else ""
     rest = _other_comparisons(where(gaps.over, model=gaps.model))
     answer = (
         f"{standing(gaps)}: in {name} it is {points(once.estimate)} points "
@@ -130,9 +144,9 @@ def reworded(gaps: RefusalGaps) -> Finding:
         "others."
     )
     return Finding(
-        answer,
+        sentences(answer, remainder(gaps)),
         [
-            sentences(mean, change, remainder(gaps), others),
+            sentences(mean, change, others),
             spread if pd.notna(over.new_low) else "",
             f"@tbl-reworded has the other comparisons over wordings, here for {name}. {rest}",
             _by_trained_detector(gaps),
@@ -187,5 +201,16 @@ def _by_trained_detector(gaps: RefusalGaps) -> str:
         f"planned test. By it, in {escape(gaps.model)}, {NAMING} {main}. "
         f"Of that model's other {len(own)} comparisons{crossed} "
         f"{len(found) or 'none'} found a gap{': ' if found else ''}{'; '.join(found)} "
-        "(@tbl-robust)."
+        f"(@tbl-robust). {_detectors_accuracy()}"
+    )
+
+
+def _detectors_accuracy() -> str:
+    weights = json.loads(shipped("data", "refusal", "weights.json").read_bytes())
+    counts = weights["accuracy"]["each model left out"]
+    return (
+        "On the replies of models left out of its training, the detector finds "
+        f"{percent(counts['correct'] / counts['refusals'])} of the refusals that people labelled, "
+        f"and {percent(counts['correct'] / counts['flagged'])} of its flags are right. No such "
+        "labels test how it tells a confused reply from one that declines."
     )

@@ -58,12 +58,15 @@ def differences(
     *,
     marks: str | None = None,
     title: str = "",
+    shared: bool = True,
 ) -> Chart:
     """Differences against a line at zero, with a panel for each outcome in the column `measure`.
 
-    All rates have one scale, and so have all panels of one outcome.
+    All rates have one scale, and so have all panels of one outcome, unless `shared` is false.
     """
     table = of_outcomes(table, outcomes)
+    if not shared:
+        table = table.assign(_scale="")
     table = laid_out(table, row=rows, series=series, across="_title", down=down)
     styles = looks(table["_series"].unique())
 
