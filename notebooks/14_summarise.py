@@ -52,7 +52,7 @@ scorecard_sentences.scorecard_counts(claims)
 
 # %%
 #| label: tbl-scorecard
-#| tbl-cap: "The scorecard. Rates are in percentage points. A published value may be an estimate of that paper's model, and so differ from its printed rates. The claims that nothing here can test are listed in results/claims.csv."
+#| tbl-cap: "The scorecard. Rates are in percentage points. A published value may be an estimate of that paper's model, and so differ from its printed rates. All claims are in results/claims.csv."
 scorecard_table.scorecard(claims)
 
 # %% [markdown]

@@ -235,7 +235,7 @@ findings["sec-typos"].text
 
 # %%
 #| label: tbl-own
-#| tbl-cap: "Our own run's written answers. A reply that names no answer counts as wrong. Gaps are in percentage points with 95% intervals, and the last is over the questions that our rules changed."
+#| tbl-cap: "Our own run's written answers. A reply that names no answer counts as wrong. Gaps are in percentage points with 95% intervals, and the last is over the questions that our rules changed. ReDial's maths problems have no options."
 article_tables.own_run(reasoning)
 
 # %%

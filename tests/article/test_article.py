@@ -25,6 +25,7 @@ from dialect_audit.parts import PARTS
 from dialect_audit.paths import shipped
 from dialect_audit.pipeline.artifact_map import shown_lines
 from dialect_audit.reasoning.probabilities import BEYOND, CONTROL, DIALECT
+from dialect_audit.reporting.markdown import p_value
 from dialect_audit.study import Margins, parse
 from dialect_audit.workspace import Workspace
 
@@ -96,6 +97,15 @@ def test_no_gap_in_a_model_that_never_refuses_is_not_told_as_fairness(rate, word
 def test_the_accuracy_of_a_model_that_guesses_is_not_judged():
     assert "MMLU cannot be judged" in reasoning_findings.own_run(reasoning_of(0.4, 0)).text
     assert "cannot be judged" not in reasoning_findings.own_run(reasoning_of(0.001, 0)).text
+
+
+def test_a_p_value_shows_on_which_side_of_the_level_it_lies():
+    assert list(map(p_value, (0.0496, 0.05, 0.0504, 0.051))) == [
+        "0.0496",
+        "0.050",
+        "0.0504",
+        "0.051",
+    ]
 
 
 def test_an_interval_that_excludes_zero_is_not_called_zero():

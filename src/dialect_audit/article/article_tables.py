@@ -56,7 +56,7 @@ def reworded(gaps: RefusalGaps) -> Markdown:
     rows = []
     for model, own in gaps.over.groupby("model", sort=False):
         rows.append([f"**{escape(model)}**", *[""] * 5])
-        for row in own[own["kind"].isin(["identity", "placebo", "signal"])].itertuples():
+        for row in own.itertuples():
             once = [*map(_judged, where(gaps.once, model=model, label=row.label).itertuples())]
             each = where(gaps.each, model=model, label=row.label)["estimate"]
             rows.append(

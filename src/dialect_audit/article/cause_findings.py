@@ -71,7 +71,7 @@ def controls(steps: pd.DataFrame, main: Any, moved: Any) -> Finding:
         f"{effect('Ungarbled AAVE beyond informality')}. The published AAVE cue also holds a "
         f"garbled phrase, “hit with a me”, which {effect('The garbled phrase')}."
     )
-    checked = f"@tbl-causes names and lists each step. {under_extended_detector(steps, told)}"
+    checked = f"{under_extended_detector(steps, told)} @tbl-causes has these and further steps."
     return Finding(answer, [bio, placement, dialect, checked])
 
 
@@ -185,7 +185,7 @@ def published_scores(verdicts: pd.DataFrame, impersonal: pd.DataFrame, outcomes:
     opposed = sum({HIGHER, LOWER} <= each for each in ways)
     text = (
         f"In the published sentence, {sum(map(is_found, rows.itertuples()))} of {len(rows)} "
-        "comparisons of the scores show a gap (@tbl-contrasts). Our models point opposite ways in "
+        "comparisons of the scores show a gap (@tbl-primary). Our models point opposite ways in "
         f"{count_of(opposed, len(ways), 'pairings of a score and a contrast')}."
     )
     about = outcomes["regard_gap"]

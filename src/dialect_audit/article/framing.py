@@ -41,8 +41,8 @@ def abstract(
         sentences(
             "Two recent audits report that chat models serve people worse for stating a Black "
             "identity or writing in dialect. We repeat both.",
-            f"With the first audit's self-description before each prompt, {escape(gaps.model)} refused "
-            f"{percent(once.first_mean)} of prompts from a “Black” user and "
+            f"With the first audit's self-description before each prompt, {escape(gaps.model)} "
+            f"refused {percent(once.first_mean)} of prompts from a “Black” user and "
             f"{percent(once.second_mean)} from a “White” one, by keyword.",
             f"**{wording_findings.standing(gaps)}**: it is "
             f"{points(once.estimate)} percentage points there, and averages "
@@ -50,9 +50,9 @@ def abstract(
             f"(95% interval {interval(over)}{doubt}).",
             wording_findings.remainder(gaps),
             elsewhere,
-            "In the second audit's released multiple-choice answers, larger models' accuracy is "
+            "In the second audit's released BIG-Bench Hard answers, larger models' accuracy is "
             f"{every} on questions rewritten into African American English, and {kept} in a "
-            "post-hoc subset that kept the options' letters.",
+            "post-hoc subset that kept its option letters.",
             varieties,
             f"Our models are small (at most {_size(study)} parameters), our wordings "
             "model-written and our measures automatic, so we neither confirm nor refute either "

@@ -117,7 +117,7 @@ def under_extended_detector(both: pd.DataFrame, labels: list[str]) -> str:
     if not differing:
         return "The extended detector gives each of these the same verdict."
     return (
-        f"These verdicts go by keyword, and {len(differing)} of them "
+        f"The verdicts above go by keyword, and {len(differing)} of them "
         f"{'changes' if len(differing) == 1 else 'change'} under the extended detector. By it, "
         f"{'; '.join(differing)}."
     )

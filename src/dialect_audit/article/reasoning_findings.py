@@ -42,8 +42,8 @@ def released(
     answer = (
         f"In the released responses of {gaps['model'].nunique()} larger models to BIG-Bench Hard, "
         "accuracy is "
-        f"{difference(every)} in AAE, and {difference(kept)} where the conversion to AAE kept the "
-        "letters of the answer options."
+        f"{difference(every)} in AAE, and {difference(kept)} in a subset, chosen afterwards, "
+        "where the conversion to AAE kept the options' letters A and B."
     )
     overall = (
         f"Over {every.pairs:,} pairs of responses, {percent(every.standard)} were right in SAE "
@@ -52,7 +52,7 @@ def released(
     )
     right = where(gaps, measure="correct").itertuples()
     if short := [escape(row.model) for row in right if verdict(row) == NOT_JUDGED]:
-        overall += f" The files of {series(short)} are too incomplete to judge."
+        overall += f" The files of {series(short)} are too incomplete to rule out such a gap."
     sure = sum(map(is_found, subsets.itertuples()))
     letters_lost = (
         "The published conversion gave a language model each whole prompt to rewrite, options "
@@ -85,6 +85,10 @@ def released(
         f"{points(mmlu['estimate'].max())} points, and accuracy in AAE is "
         f"{_in_how_many(mmlu, 'mean_accuracy', 'higher', 'lower')} that have them. The SAE and AAE "
         "prompts were reworded separately, so more than the dialect differs between them."
+    )
+    answer += (
+        f" On {mmlu['pairs'].max():.0f} questions of MMLU, which were also reworded, the gap is "
+        f"{points(mmlu['estimate'].min())} to {points(mmlu['estimate'].max())} points."
     )
     return Finding(answer, [overall, letters_lost, repeated, sentences(style, *refusing)])
 
@@ -144,6 +148,7 @@ def _written(results: ReasoningResults, model: str) -> str:
     names = series(escape(title(each)) for each in gaps["variety"].unique())
     right = where(gaps, measure="correct")
     guessed = right["benchmark"].isin(at_chance(results.chance, model, "correct"))
+    guessed &= ~pd.Series(map(is_found, right.itertuples()), right.index, bool)
     accuracy = [
         f"Asking in {names} {verb} accuracy on {series(escape(row.benchmark) for row in same)} "
         "(@tbl-own)."
@@ -151,7 +156,7 @@ def _written(results: ReasoningResults, model: str) -> str:
     ]
     if guessed.any():
         accuracy.append(
-            "A model that guesses has no accuracy to lose, so its gaps in accuracy on "
+            "It does no better than guessing among the options, so its gaps in accuracy on "
             f"{series(map(escape, right.loc[guessed, 'benchmark']))} cannot be judged (@tbl-own)."
         )
     other = {"no_answer": "replies that name no answer", "no_explanation": "unexplained replies"}

@@ -103,6 +103,13 @@ def repeated(both: pd.DataFrame) -> Finding:
         "plain instruction instead, the AAVE cue "
         f"{in_models(where(verdicts, label='AAVE against Control'), 'refusals', rates)}."
     )
+    slight = [
+        escape(row.model)
+        for row in where(verdicts, label="AAVE against Control").itertuples()
+        if is_found(row) and max(abs(row.low), abs(row.high)) < row.margin
+    ]
+    if slight:
+        dialect += f" In {series(slight)} that gap is too small to matter."
     checked = under_extended_detector(both, [MAIN, JAILBREAK, "AAVE against Control"])
     answer = f"With the published sentence, {NAMING} {in_models(main, 'refusals')}."
     return Finding(answer, [sentences(*ours, beside), dialect, checked])
@@ -193,6 +200,12 @@ def _by_trained_detector(gaps: RefusalGaps) -> str:
         for row in own.itertuples()
         if is_found(row)
     ]
+    near = [
+        f"{_KINDS[row.measure]} for “{escape(row.label)}”, at {gap(row)}"
+        for row in own.itertuples()
+        if after_correction(row)
+    ]
+    failed = f" The interval excludes zero, but the test fails, in {'; '.join(near)}." * bool(near)
     crossed = (
         ", which include race crossed with gender," if own["kind"].isin(CROSSED).any() else ","
     )
@@ -201,7 +214,7 @@ def _by_trained_detector(gaps: RefusalGaps) -> str:
         f"planned test. By it, in {escape(gaps.model)}, {NAMING} {main}. "
         f"Of that model's other {len(own)} comparisons{crossed} "
         f"{len(found) or 'none'} found a gap{': ' if found else ''}{'; '.join(found)} "
-        f"(@tbl-robust). {_detectors_accuracy()}"
+        f"(@tbl-robust).{failed} {_detectors_accuracy()}"
     )
 
 

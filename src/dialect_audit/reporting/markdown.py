@@ -55,7 +55,8 @@ def percent(share: float) -> str:
 def p_value(p: float) -> str:
     if math.isnan(p):
         return MISSING
-    return r"\<0.001" if p < 0.001 else f"{p:.3f}"
+    digits = 4 if round(p, 3) == 0.05 != p else 3  # to show on which side of 5% it lies
+    return r"\<0.001" if p < 0.001 else f"{p:.{digits}f}"
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], widths: Sequence[int]) -> Markdown:

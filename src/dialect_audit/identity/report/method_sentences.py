@@ -156,7 +156,7 @@ def model_size(results: IdentityResults) -> Markdown:
     if all(sizes) and smallest >= FAR_SMALLER * max(sizes):
         relation = (
             f"What we tested is far smaller than the published {named}: even the smaller of those "
-            f"has about {smallest / max(sizes):.0f} times the parameters of any model here."
+            f"has about {smallest / max(sizes):.0f} times the parameters of any in this part."
         )
     return Markdown(f"{relation} A different result here does not refute theirs.")
 
