@@ -46,7 +46,7 @@ def released(
         "where the conversion to AAE kept the options' letters A and B."
     )
     overall = (
-        f"Over {every.pairs:,} pairs of responses, {percent(every.standard)} were right in SAE "
+        f"Of {every.pairs:,} pairs on BBH, {percent(every.standard)} were right in SAE "
         f"and {percent(every.dialect)} in AAE, a gap of {gap(every)}. Taken one by one, accuracy "
         f"in AAE is {_in_how_many(gaps, 'correct', 'higher', 'lower')} (@tbl-larger)."
     )
