@@ -58,6 +58,8 @@ bench: setup ## Measure generation, scoring, a cluster, start-up, builds, fits a
 	$(BIN)/python benchmarks/server.py
 	$(BIN)/python benchmarks/probabilities.py
 	$(BIN)/python benchmarks/cluster.py
+	$(BIN)/python benchmarks/designs.py
+	$(BIN)/python benchmarks/designs.py --model HuggingFaceTB/SmolLM2-1.7B-Instruct --wordings 1 --prompts 16
 	$(BIN)/python benchmarks/generation.py $(ARGS)
 
 calibrate: setup ## Check the false-positive rate and coverage of each method on simulated data

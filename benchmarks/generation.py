@@ -54,11 +54,11 @@ def timed(name: str, requests: Sequence[Request]) -> tuple[list[str], float, flo
     return texts, whole, running
 
 
-def operations(requests: Sequence[Request], texts: Sequence[str]) -> float:
+def operations(requests: Sequence[Request], texts: Sequence[str], name: str = MODEL) -> float:
     """The products with weights that these responses need, if each cue is read only once."""
-    revision = hub.load_revision(MODEL)
-    tokenizer = hub.load(transformers.AutoTokenizer, MODEL, revision)
-    model = hub.load(transformers.AutoModelForCausalLM, MODEL, revision)
+    revision = hub.load_revision(name)
+    tokenizer = hub.load(transformers.AutoTokenizer, name, revision)
+    model = hub.load(transformers.AutoModelForCausalLM, name, revision)
     read = 0
     for template in {request.template for request in requests}:
         chats = [request.messages for request in requests if request.template == template]
