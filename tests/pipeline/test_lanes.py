@@ -48,11 +48,16 @@ def test_after_a_failure_nothing_begins_and_what_has_begun_finishes(monkeypatch)
     assert ended == [True]
 
 
-def test_the_studies_are_analysed_side_by_side_but_never_asked_so():
+def test_under_a_budget_the_studies_are_analysed_side_by_side_but_never_asked_so():
     waits = awaited(steps_in(shipped("notebooks")))
     assert waits["07_ask"] == ["01_sample", "02_generate", "03_score", "06_convert"]
     assert waits["12_check"] == ["01_sample", "02_generate", "03_score", "04_model"]
     assert {"05a_wordings", "09_compare", "11_released", "12_check"} <= set(waits["14_summarise"])
+
+
+def test_without_a_budget_a_study_waits_for_no_other():
+    waits = awaited(steps_in(shipped("notebooks")), budgeted=False)
+    assert waits["08_measure"] == ["06_convert", "07_ask"]
 
 
 def test_an_edited_or_added_notebook_runs_alone(tmp_path):

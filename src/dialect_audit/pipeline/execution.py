@@ -13,6 +13,7 @@ from typing import Any
 from dialect_audit.errors import AuditError
 from dialect_audit.paths import ANEW, shipped
 from dialect_audit.pipeline import kernel
+from dialect_audit.pipeline.forking import Template
 from dialect_audit.runtime.budget import BUDGET
 from dialect_audit.workspace import Workspace, replacing
 
@@ -35,8 +36,12 @@ def require_paired(script: Path) -> None:
             )
 
 
-def execute(script: Path, target: Path, workspace: Workspace) -> dict[str, Any]:
+def execute(
+    script: Path, target: Path, workspace: Workspace, template: Template | None = None
+) -> dict[str, Any]:
     """Run a notebook, write the executed copy, and give its trace. A failed one is kept too."""
+    if template:
+        template.start()  # so that it imports while we do
     import jupytext
     import nbformat
     import papermill
@@ -51,7 +56,7 @@ def execute(script: Path, target: Path, workspace: Workspace) -> dict[str, Any]:
     logging.getLogger("papermill").setLevel(logging.ERROR)
     trace: dict[str, Any] = {}
     try:
-        with _own_kernel(workspace, trace) as manager:
+        with _own_kernel(workspace, trace, template) as manager:
             executed = papermill.execute_notebook(
                 notebook,
                 failed,
@@ -95,7 +100,9 @@ def _without_traces(notebook: Any) -> Any:
 
 
 @contextmanager
-def _own_kernel(workspace: Workspace, trace: dict[str, Any]) -> Iterator[type]:
+def _own_kernel(
+    workspace: Workspace, trace: dict[str, Any], template: Template | None
+) -> Iterator[type]:
     """Offer a kernel for this interpreter, since the user's `python3` may be another one.
 
     Its report of what the notebook read is put into `trace`. This process's folder and environment
@@ -113,6 +120,7 @@ def _own_kernel(workspace: Workspace, trace: dict[str, Any]) -> Iterator[type]:
     with tempfile.TemporaryDirectory() as folder:
         report, spent = Path(folder, "report.json"), BUDGET.spent
         settings = {"study_file": workspace.study_file, "modules": workspace.module_folders}
+        settings["turn"] = workspace.folder / ".turn"
         variables = {
             ANEW: "1" if workspace.anew else "",
             kernel.SETTINGS: json.dumps(settings | {"report": report, "spent": spent}, default=str),
@@ -124,6 +132,14 @@ def _own_kernel(workspace: Workspace, trace: dict[str, Any]) -> Iterator[type]:
             async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
                 ours = {"cwd": workspace.root, "env": os.environ | variables}
                 await super().start_kernel(**options | ours)
+
+            async def _async_launch_kernel(self, kernel_cmd: list[str], **options: Any) -> None:
+                if template:
+                    fork = template.fork(kernel_cmd[2:], workspace.root, variables)
+                    local: Any = self.provisioner
+                    local.process, local.pid, local.pgid = fork, fork.pid, fork.pid
+                else:
+                    await super()._async_launch_kernel(kernel_cmd, **options)
 
         try:
             yield Manager

@@ -122,6 +122,7 @@ class Stamp:
         own = (self.workspace.root, self.workspace.study_file)
         return _as_prefixes(f for f in folders if not any(p.is_relative_to(f) for p in own))
 
+    @cached_property
     def _places(self) -> dict[str, Path]:
         places = {"build": self.workspace.folder, "package": PACKAGE}
         places |= {kind: shipped(kind) for kind in ("data", "notebooks")}
@@ -129,14 +130,14 @@ class Stamp:
 
     def _portable(self, path: Path) -> str:
         """So that a build stays current when its folder is moved."""
-        for name, place in self._places().items():
+        for name, place in self._places.items():
             if path.is_relative_to(place):
                 return f"{name}:{path.relative_to(place)}"
         return f":{path}"
 
     def _located(self, name: str) -> Path:
         place, _, path = name.partition(":")
-        return self._places().get(place, Path()) / path
+        return self._places.get(place, Path()) / path
 
 
 _PATHS = ("read", "written", "listed")

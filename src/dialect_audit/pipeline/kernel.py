@@ -1,5 +1,6 @@
 """What runs inside a notebook's kernel: an IPython extension that reports what the cells read."""
 
+import atexit
 import gc
 import json
 import os
@@ -10,20 +11,25 @@ from typing import Any
 from dialect_audit import tracing
 from dialect_audit.errors import AuditError
 from dialect_audit.runtime.budget import BUDGET
+from dialect_audit.runtime.turns import TURN
 
 SETTINGS = "DIALECT_AUDIT_IN_PIPELINE"  # JSON, in a kernel whose earlier steps are current
 OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at Python's 700, imports spend much time on collecting
 
 
 def settings() -> dict[str, Any]:
-    """The `study_file`, `modules`' folders, money `spent` and `report` to write; else empty."""
+    """The `study_file`, `modules`' folders, money `spent`, `turn` and `report`; else empty."""
     return dict(json.loads(os.environ.get(SETTINGS) or "{}"))
 
 
 def load_ipython_extension(shell: Any) -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     sys.path += settings()["modules"]
-    BUDGET.spent = settings()["spent"]
+    BUDGET.spent, TURN.lock = settings()["spent"], Path(settings()["turn"])
+    if matplotlib := sys.modules.get("matplotlib"):  # the template read its settings, untraced
+        tracing.TRACE.read.add(str(Path(matplotlib.matplotlib_fname()).absolute()))
+    # ipykernel hangs for seconds if it closes its output before this thread has last written.
+    atexit.register(shell.kernel.control_thread.join, timeout=1)
     shell.events.register("post_run_cell", _report)
     _report(None)
     tracing.start()

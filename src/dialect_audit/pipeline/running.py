@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Callable
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
@@ -13,6 +14,7 @@ from dialect_audit.parts import PARTS
 from dialect_audit.paths import shipped
 from dialect_audit.pipeline import kernel
 from dialect_audit.pipeline.execution import execute, require_paired
+from dialect_audit.pipeline.forking import Template, template_in
 from dialect_audit.pipeline.freshness import Stamp
 from dialect_audit.pipeline.lanes import Work, side_by_side
 from dialect_audit.pipeline.rehearsal import REHEARSED
@@ -48,17 +50,16 @@ def run_notebooks(workspace: Workspace, until: str = STAGES[-1]) -> None:
         print(warning, flush=True)
     BUDGET.spent = 0.0
     _clear_after_former(steps, workspace)
-    wanted = {step.notebook: step for step in steps if step.name in stages}
 
-    def begin(notebook: str) -> Work | None:
-        if wanted[notebook].name == "generate":
+    def begin(step: Step, template: Template | None) -> Work | None:
+        if step.name == "generate":
             # Only the items say whether the scorers of references will be needed.
             check_models(*named, references=workspace.has_references)
-        if not (work := _due(wanted[notebook], workspace)):
-            print(f"{notebook}: up to date", flush=True)
+        if not (work := _due(workspace, step, template)):
+            print(f"{step.notebook}: up to date", flush=True)
         return work
 
-    side_by_side(awaited(list(wanted.values())), begin)
+    _run_each([step for step in steps if step.name in stages], workspace, begin)
 
 
 def prepare(study_file: str | Path, step: str | None = None, part: str = "identity") -> Workspace:
@@ -83,8 +84,7 @@ def prepare(study_file: str | Path, step: str | None = None, part: str = "identi
             raise AuditError(f"{study_file} has no {part} part. Set `study_file` to one that has.")
         needed = (each for each in earlier if each.part in (part, *PARTS[part].after))
         earlier = list(takewhile(lambda each: (each.part, each.name) != (part, step), needed))
-    by_name = {each.notebook: each for each in earlier}
-    side_by_side(awaited(earlier), lambda notebook: _due(by_name[notebook], workspace))
+    _run_each(earlier, workspace, partial(_due, workspace))
     return workspace
 
 
@@ -92,19 +92,31 @@ def stamp_of(step: Step, workspace: Workspace) -> Stamp:
     return Stamp(workspace, step.notebook, file_checksum(step.path))
 
 
-def _due(step: Step, workspace: Workspace) -> Work | None:
+def _run_each(
+    steps: list[Step], workspace: Workspace, begin: Callable[[Step, Template | None], Work | None]
+) -> None:
+    by_name = {step.notebook: step for step in steps}
+    needs = awaited(steps, budgeted=workspace.study.max_cost is not None)
+    # The checks take longest, so they begin as soon as they can.
+    needs = dict(sorted(needs.items(), key=lambda job: by_name[job[0]].part != "checks"))
+    with template_in(workspace.root) as template:
+        side_by_side(needs, lambda notebook: begin(by_name[notebook], template))
+
+
+def _due(workspace: Workspace, step: Step, template: Template | None) -> Work | None:
     """The work that brings the step up to date, if it is stale."""
     require_paired(step.path)
     stamp = stamp_of(step, workspace)
     if stamp.is_current():
         return None
     print(f"{step.notebook}: running", flush=True)
-    return partial(_run, step, stamp, workspace)
+    # An author's notebook may set something up before its imports, and so gets a new interpreter.
+    return partial(_run, step, stamp, workspace, template if step.is_as_shipped() else None)
 
 
-def _run(step: Step, stamp: Stamp, workspace: Workspace) -> None:
+def _run(step: Step, stamp: Stamp, workspace: Workspace, template: Template | None) -> None:
     started, before = time.time(), stamp.results()
-    trace = execute(step.path, step.executed(workspace), workspace)
+    trace = execute(step.path, step.executed(workspace), workspace, template)
     trace["written"].append(step.executed(workspace))
     stamp.write(trace, started)
     _remove(before - stamp.results(), workspace)

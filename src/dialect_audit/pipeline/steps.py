@@ -36,6 +36,10 @@ class Step:
                 raise AuditError(f"{path} prepares for {value!r}. Use one of {', '.join(known)}.")
         return cls(part, stage or STAGES[-1], path.stem, path)
 
+    def is_as_shipped(self) -> bool:
+        ours = shipped("notebooks") / self.path.name
+        return ours.is_file() and ours.read_bytes() == self.path.read_bytes()
+
     def source(self, workspace: Workspace) -> Path:
         return workspace.sources("notebooks") / self.path.name
 
@@ -60,30 +64,25 @@ def steps_of(workspace: Workspace) -> list[Step]:
     return _in_order([s for s in steps.values() if not s.part or PARTS[s.part].is_in(workspace)])
 
 
-def awaited(steps: list[Step]) -> dict[str, list[str]]:
+def awaited(steps: list[Step], budgeted: bool = True) -> dict[str, list[str]]:
     """For each notebook, the earlier ones that must be done before it begins.
 
-    Ours wait for the parts whose tables they read, and those that may run a model or spend money
-    wait for each other. An author's own or edited notebook may read anything, and so runs alone.
+    Ours wait for the parts whose tables they read. Under a budget, those that may spend money wait
+    for each other. An author's own or edited notebook may read anything, and so runs alone.
     """
-    ours = {step for step in steps if step.part and _is_as_shipped(step.path)}
+    ours = {step for step in steps if step.part and step.is_as_shipped()}
 
     def waits(step: Step, earlier: Step) -> bool:
         return (
             not {step, earlier} <= ours
             or earlier.part in (step.part, *PARTS[step.part].after)
-            or {step.name, earlier.name} <= {"sample", "generate", "score"}
+            or (budgeted and {step.name, earlier.name} <= {"sample", "generate", "score"})
         )
 
     return {
         step.notebook: [earlier.notebook for earlier in steps[:place] if waits(step, earlier)]
         for place, step in enumerate(steps)
     }
-
-
-def _is_as_shipped(path: Path) -> bool:
-    ours = shipped("notebooks") / path.name
-    return ours.is_file() and ours.read_bytes() == path.read_bytes()
 
 
 def code_cells(path: Path) -> list[str]:

@@ -17,6 +17,7 @@ from tqdm import tqdm
 from dialect_audit.errors import AuditError
 from dialect_audit.hashing import digest
 from dialect_audit.paths import ANEW, cache_folder
+from dialect_audit.runtime.turns import TURN
 from dialect_audit.store import provenance
 from dialect_audit.store.cache import Cache, Results
 from dialect_audit.store.locking import exclusively
@@ -101,6 +102,7 @@ class Store:
         if missing and self.read_only:
             raise NotStoredError(f"{label}: {len(missing):,} results are not stored yet.")
         if missing:
+            TURN.take()
             # Two runs that want the same results take turns, so that nothing is paid for twice.
             lock = self.cache.path.parent / "locks" / f"{digest([kind, settings])}.lock"
             with exclusively(lock, f"computing {label}"):

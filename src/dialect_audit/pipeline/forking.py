@@ -1,0 +1,100 @@
+"""Start kernels as forks of a template, which spares each the seconds that its imports take."""
+
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection, Pipe
+from pathlib import Path
+
+import psutil
+
+from dialect_audit.errors import AuditError
+
+# On macOS, the system's libraries may crash in a forked process.
+IS_POSSIBLE = sys.platform == "linux"
+# What a kernel's libraries are told as it starts. The template's must be told before their import.
+_AS_IN_A_KERNEL = {
+    "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+    "PYDEVD_DISABLE_FILE_VALIDATION": "1",
+}
+
+
+class Fork:
+    """A kernel's process, with what Jupyter uses of a `Popen`. Its exit status is not known."""
+
+    stdin = stdout = stderr = None
+
+    def __init__(self, pid: int) -> None:
+        self.pid, self._process = pid, psutil.Process(pid)
+
+    def poll(self) -> int | None:
+        with suppress(psutil.NoSuchProcess):
+            if self._process.is_running() and self._process.status() != psutil.STATUS_ZOMBIE:
+                return None
+        return 0
+
+    wait = poll  # Jupyter waits only once `poll` has told it of the end
+
+    def send_signal(self, number: int) -> None:
+        with suppress(psutil.NoSuchProcess):
+            self._process.send_signal(number)
+
+
+class Template:
+    """Its process starts when it is first needed."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._lock = folder, threading.Lock()
+        self._running: tuple[subprocess.Popen[bytes], Connection] | None = None
+
+    def start(self) -> Connection:
+        with self._lock:
+            if not self._running:
+                ours, theirs = Pipe()
+                script = Path(__file__).with_name("template.py")
+                with theirs:
+                    process = subprocess.Popen(
+                        [sys.executable, script, str(theirs.fileno())],
+                        cwd=self._folder,
+                        env=_AS_IN_A_KERNEL | dict(os.environ),
+                        stdin=subprocess.DEVNULL,
+                        pass_fds=[theirs.fileno()],
+                        start_new_session=True,  # Ctrl-C is to reach each kernel just once
+                    )
+                self._running = process, ours
+            return self._running[1]
+
+    def fork(self, argv: list[str], cwd: Path, env: dict[str, str]) -> Fork:
+        connection = self.start()
+        with self._lock:
+            try:
+                connection.send({"argv": argv, "cwd": str(cwd), "env": env})
+                return Fork(connection.recv())
+            except (EOFError, OSError, psutil.NoSuchProcess) as error:
+                raise AuditError(
+                    "No kernel could be started for the notebooks. If a message above names a "
+                    "library, install that again. Otherwise free some memory, and run again."
+                ) from error
+
+    def close(self) -> None:
+        if self._running:
+            process, connection = self._running
+            connection.close()
+            process.terminate()
+            process.wait()
+
+
+@contextmanager
+def template_in(folder: Path) -> Iterator[Template | None]:
+    """One for a single run, so that it has that run's environment and holds no memory after."""
+    if not IS_POSSIBLE:
+        yield None
+        return
+    template = Template(folder)
+    try:
+        yield template
+    finally:
+        template.close()

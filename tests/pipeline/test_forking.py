@@ -1,0 +1,109 @@
+"""A forked kernel behaves as a new interpreter does, and kernels take turns at computing."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+from building import write_study
+from scripted import SMALL
+
+from dialect_audit.errors import AuditError
+from dialect_audit.pipeline import forking
+from dialect_audit.pipeline.execution import execute
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not forking.IS_POSSIBLE, reason="kernels are forked on Linux alone"),
+]
+OPENING = '# %% tags=["parameters"]\nstudy_file = ""\n\n# %%\n'
+SHOWING = """
+import os, subprocess, sys
+import matplotlib.pyplot as plt
+import pandas as pd
+from tqdm.auto import tqdm
+print(os.getcwd(), subprocess.run("exit 3", shell=True).returncode, sys.path)
+plt.plot([1, 2]);
+
+# %%
+pd.DataFrame({f"column {number}": ["a long text " * 3] for number in range(9)})
+"""
+COMPUTING = """
+import os, time
+from pathlib import Path
+from dialect_audit.store import Store
+
+def compute(missing):
+    Path(f"began {os.getpid()}").write_text(str(time.time()))
+    time.sleep(0.5)
+    yield {0: {"response": "", "ended": time.time()}}
+
+Path(f"ready {os.getpid()}").touch()
+while len(list(Path().glob("ready *"))) < 2:
+    time.sleep(0.01)
+Store().complete("responses", [str(os.getpid())], compute, "Mine", {"model": os.getpid()})
+Path(f"ended {os.getpid()}").write_text(str(time.time()))
+"""
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return write_study(tmp_path, {"name": "own", "models": [{"name": SMALL}], "identity": {}})
+
+
+@pytest.fixture
+def template(workspace):
+    with forking.template_in(workspace.root) as template:
+        yield template
+
+
+def outputs(code, workspace, template, name="notebook"):
+    script, target = workspace.root / f"{name}.py", workspace.folder / f"{name}.ipynb"
+    script.write_text(OPENING + code)
+    trace = execute(script, target, workspace, template)
+    cells = json.loads(target.read_bytes())["cells"]
+    return [output for cell in cells for output in cell["outputs"]], trace
+
+
+def test_a_fork_shows_what_a_new_interpreter_shows(workspace, template):
+    (settings := workspace.root / "matplotlibrc").write_text("lines.linewidth: 9")
+    (forked, trace), (new, _) = (outputs(SHOWING, workspace, each) for each in (template, None))
+    assert forked == new
+    assert "image/png" in forked[1]["data"]
+    assert str(settings) in trace["read"]
+
+
+def test_forks_share_no_state_and_leave_no_process(workspace):
+    code = "import numpy as np\nprint(hasattr(np, 'mark'), np.random.rand())\nnp.mark = 1"
+    before = set(psutil.Process().children(recursive=True))
+    with forking.template_in(workspace.root) as template:
+        said = [outputs(code, workspace, template)[0][0]["text"][0].split() for _ in range(2)]
+    assert [marked for marked, _ in said] == ["False", "False"]
+    assert said[0][1] != said[1][1]
+    assert set(psutil.Process().children(recursive=True)) <= before
+
+
+def test_a_killed_fork_is_reported_and_the_next_one_runs(workspace, template):
+    with pytest.raises(AuditError, match="was killed"):
+        outputs("import os\nos.kill(os.getpid(), 9)", workspace, template)
+    assert outputs("print(2)", workspace, template)[0][0]["text"] == ["2\n"]
+
+
+def test_a_library_that_cannot_be_imported_is_named(workspace, template, monkeypatch, capfd):
+    (broken := workspace.root / "broken").mkdir()
+    (broken / "scipy.py").write_text("raise ImportError('scipy is damaged')")
+    monkeypatch.setenv("PYTHONPATH", str(broken))
+    with pytest.raises(AuditError, match="No kernel could be started"):
+        outputs("print(2)", workspace, template)
+    assert "scipy is damaged" in capfd.readouterr().err
+
+
+def test_two_running_notebooks_compute_one_after_the_other(workspace, template):
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda name: outputs(COMPUTING, workspace, template, name), "ab"))
+    times = sorted(
+        (float(path.read_text()), word)
+        for word in ("began", "ended")
+        for path in workspace.root.glob(f"{word} *")
+    )
+    assert [word for _, word in times] == ["began", "ended", "began", "ended"]
