@@ -11,11 +11,22 @@
   if it.kind in floating.get() { floated(it) } else { it }
 }
 
+#let rows-in(it) = if type(it) != content { 0 } else if it.func() == table {
+  it.children.len() / calc.max(1, it.columns.len())
+} else {
+  calc.max(0, ..it.at("children", default: (it.at("body", default: none),)).map(rows-in))
+}
+
 // A short table stays whole. A long one continues on the next page instead of printing over its foot.
 #show figure.where(kind: "quarto-float-tbl"): set block(breakable: true)
 #show figure.where(kind: "quarto-float-tbl"): it => context {
   show figure.caption: block.with(sticky: true)
-  let share = measure(block(width: 0.8 * page.width, it.body)).height / page.height
+  // Measuring lays the table out once more, so its rows decide where they can.
+  let least = rows-in(it.body) * 11pt / page.height
+  let limit = if it.kind in floating.get() { 0.6 } else { 0.17 }
+  let share = if least > limit { least } else {
+    measure(block(width: 0.8 * page.width, it.body)).height / page.height
+  }
   if it.kind in floating.get() and share < 0.6 {
     floated(it)
   } else {

@@ -1,5 +1,6 @@
 """Tables come out the same, whether or not their rows wait for Quarto's filters."""
 
+import random
 import re
 
 import pypdf
@@ -31,9 +32,9 @@ TABLES = [
 ]
 
 
-def rendered(folder, settings):
+def rendered(folder, settings, text=TABLES):
     (folder / "_quarto.yml").write_text(settings)
-    (folder / "index.qmd").write_text("".join(TABLES))
+    (folder / "index.qmd").write_text("".join(text))
     for name in ("_variables.yml", "_contents.yml"):
         (folder / name).write_text("{}")
     run_quarto(folder)
@@ -53,3 +54,18 @@ def test_an_authors_filter_sees_the_rows(tmp_path):
     (tmp_path / "shout.lua").write_text(SHOUT)
     for text in rendered(tmp_path, SETTINGS + "filters: [shout.lua]"):
         assert "ROW1" in text
+
+
+def test_joined_words_are_written_as_they_would_be(tmp_path):
+    words = [*"a Bee, c. 1. 2.5% (x) (3 y: - + = // -- ... *e* `f` $g$ [h](i) é #j".split(), "\n"]
+    draw = random.Random(0)
+    openings = draw.choices(["", "- ", "> ", "1\\. ", "word\\\n"], k=80)
+    prose = [f"{opening}{' '.join(draw.choices(words, k=12))}\n\n" for opening in openings]
+    kept = SETTINGS.replace("typst: {}", "typst: {keep-typ: true}")
+    sources = []
+    for folder, own_filters in ((tmp_path / "joined", ""), (tmp_path / "apart", "filters: []")):
+        folder.mkdir()
+        rendered(folder, kept + own_filters, prose)
+        assert (folder / "_park.lua").exists() == (not own_filters)
+        sources.append([(folder / name).read_text() for name in ("index.html", "index.typ")])
+    assert sources[0] == sources[1]

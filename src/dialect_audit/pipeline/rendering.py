@@ -19,6 +19,7 @@ from dialect_audit.workspace import Workspace
 
 DEFAULT_TITLE = "Who is served worse? An audit of chat models by identity and dialect"
 ASSISTANT_TITLE = "Does this assistant serve any group worse?"
+_RESPONSES = '<script id="browser-data" type="application/json">{}</script>'
 
 
 def render(workspace: Workspace) -> None:
@@ -37,6 +38,7 @@ def render(workspace: Workspace) -> None:
     notebooks = [step.notebook for step in steps_of(workspace)]
     render_in_pieces(project, notebooks, workspace)
     link_pages(project, notebooks)
+    _put_in_responses(project / "index.html", workspace)
     for page in pages:
         (project / page).replace(workspace.folder / page)
     shutil.rmtree(project)
@@ -60,7 +62,7 @@ def assemble(workspace: Workspace, project: Path) -> None:
         (project / "_assistant.qmd").replace(project / "index.qmd")
         return
     (project / "_artifact-map.qmd").write_text(artifact_map(project / "index.qmd", has), "utf-8")
-    (project / "_browser-data.qmd").write_text(_browser_data(workspace))
+    (project / "_browser-data.qmd").write_text(f"```{{=html}}\n{_RESPONSES.format('')}\n```\n")
 
 
 def _sources(workspace: Workspace) -> list[Path]:
@@ -78,6 +80,9 @@ def _passages(workspace: Workspace) -> dict[str, bool]:
     return {flag: on for part in parts for flag, on in part.passages(workspace).items()}
 
 
-def _browser_data(workspace: Workspace) -> str:
-    data = browser_data(workspace.read("summary_cases"))
-    return f'```{{=html}}\n<script id="browser-data" type="application/json">{data}</script>\n```\n'
+def _put_in_responses(page: Path, workspace: Workspace) -> None:
+    """Only after Quarto, which would spend seconds on reading them."""
+    before, found, after = page.read_text("utf-8").partition(_RESPONSES.format(""))
+    if found:
+        data = browser_data(workspace.read("summary_cases"))
+        page.write_text(before + _RESPONSES.format(data) + after, "utf-8")
