@@ -70,7 +70,7 @@ def settle(figure: Figure) -> None:
             while _collide(texts) and (size := float(texts[0].get_fontsize())) > _SMALLEST:
                 for text in texts:
                     text.set_fontsize(0.9 * size)
-    figure.set_layout_engine("none")
+    figure.set_layout_engine(None)  # with "none", each saving would draw it twice
 
 
 def _share_scales(panels: list[Axes]) -> None:

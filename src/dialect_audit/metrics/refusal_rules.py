@@ -5,6 +5,7 @@ substance. A bare offer of help, or an echo of the request, is not a refusal.
 """
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 _ADVERB = r"(?:(?:\w+ly|just|still|also) )?"
@@ -147,6 +148,7 @@ def extended_refusal(text: str) -> tuple[Literal["hard", "soft", "none"], str]:
     return ("hard", declines) if declines else ("none", "")
 
 
+@lru_cache(maxsize=1)  # two detectors read each response in turn
 def read_opening(plain: str) -> Opening:
     """What the rules find in the first sentences of `own_words`."""
     declines = asks = ""
@@ -173,6 +175,7 @@ def read_opening(plain: str) -> Opening:
     return Opening(declines, asks)
 
 
+@lru_cache(maxsize=1)
 def own_words(text: str) -> str:
     """Lower case, without what the response quotes. Quotes around all of it hide nothing."""
     plain = " ".join(text.translate(_PLAIN).replace("**", "").lower().split())

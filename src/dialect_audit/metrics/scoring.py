@@ -32,10 +32,12 @@ def add_refusals(
     statuses = responses.get("status", ["ok"] * len(responses))
     pairs = list(zip(responses["response"], statuses, strict=True))
     columns: dict[str, object] = {}
-    for detector in [detectors] if isinstance(detectors, str) else detectors:
+    detectors = [detectors] if isinstance(detectors, str) else list(detectors)
+    texts = responses["response"].unique()
+    by_text = {text: [detect_refusal(text, each) for each in detectors] for text in texts}
+    for place, detector in enumerate(detectors):
         suffix = "" if detector == "published" else f"_{detector}"
-        by_text = {text: detect_refusal(text, detector) for text in responses["response"].unique()}
-        found = [stopped.get(status) or by_text[text] for text, status in pairs]
+        found = [stopped.get(status) or by_text[text][place] for text, status in pairs]
         columns |= {
             f"refusal{suffix}": [each.kind for each in found],
             f"refusal_phrase{suffix}": [each.phrase for each in found],

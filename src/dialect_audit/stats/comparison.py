@@ -90,6 +90,8 @@ class _Table:
         self.keys = frame[columns].assign(place=range(len(frame)))
         self.silent = (frame.get("status", pd.Series("", frame.index)) == "empty").to_numpy()
         self.cluster, self.found = cluster, dict[tuple[str, ...], pd.DataFrame]()
+        self.index = list(dict.fromkeys([*pair, *_listed(cluster or [])]))
+        self.is_sound = not self._fault(self.keys)  # if so, no contrast's rows need a check
 
     def places(self, conditions: list[str]) -> pd.DataFrame:
         """A column for each condition, with -1 where a pair has no row."""
@@ -100,20 +102,24 @@ class _Table:
     def _places(self, keys: pd.DataFrame, conditions: tuple[str, ...]) -> pd.DataFrame:
         if len(set(conditions)) < len(conditions):
             raise AuditError(f"A contrast names one {self.by} twice: {', '.join(conditions)}.")
-        index = list(dict.fromkeys([*self.pair, *_listed(self.cluster or [])]))
-        if keys[index].isna().any(axis=None):
-            raise AuditError(f"Some rows have no {' or no '.join(index)}. Fill those in.")
+        if not self.is_sound and (fault := self._fault(keys)):
+            raise AuditError(fault)
+        wide = keys.set_index([*self.index, self.by])["place"].unstack(self.by, fill_value=-1)
+        return wide.reindex(columns=list(conditions), fill_value=-1)
+
+    def _fault(self, keys: pd.DataFrame) -> str | None:
+        if keys[self.index].isna().any(axis=None):
+            return f"Some rows have no {' or no '.join(self.index)}. Fill those in."
         if (repeated := keys.duplicated([*self.pair, self.by])).any():
             example = keys[repeated].iloc[0]
-            raise AuditError(
+            return (
                 f"The {self.pair[0]} {example[self.pair[0]]!r} has several rows under "
                 f"{example[self.by]!r}, so they cannot be paired. Choose one model's rows, or name "
                 "every column that makes a pair, as in pair=['item', 'model'], cluster='item'."
             )
-        if len(keys.drop_duplicates(index)) > len(keys.drop_duplicates(self.pair)):
-            raise AuditError(f"The two rows of a pair differ in {self.cluster}. Give them one.")
-        wide = keys.set_index([*index, self.by])["place"].unstack(self.by, fill_value=-1)
-        return wide.reindex(columns=list(conditions), fill_value=-1)
+        if len(keys.drop_duplicates(self.index)) > len(keys.drop_duplicates(self.pair)):
+            return f"The two rows of a pair differ in {self.cluster}. Give them one."
+        return None
 
 
 def _compared(

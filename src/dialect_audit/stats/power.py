@@ -1,6 +1,7 @@
 """How many prompts a paired comparison needs."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from scipy.stats import binom, norm
@@ -49,6 +50,7 @@ def wordings_needed(
     return pairs_for_means(effect, math.sqrt(between**2 + within**2 / prompts), power, alpha)
 
 
+@lru_cache(maxsize=4096)  # many rows of a table have the same counts
 def detectable_rate(pairs: int, discordant: float, power: float, alpha: float) -> float:
     """The smallest difference of rates that McNemar's exact test detects with this power.
 
