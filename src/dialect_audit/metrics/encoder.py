@@ -14,6 +14,7 @@ from dialect_audit.runtime.devices import choose_device, in_batches
 from dialect_audit.runtime.packing import pack_linear_layers
 
 MAX_TOKENS = 512
+TOKENS_AT_ONCE = 768  # on a CPU: enough for a fast product, and few enough for little padding
 
 
 class Encoder:
@@ -38,7 +39,8 @@ class Encoder:
         self.tokenizer.model_max_length = min(self.tokenizer.model_max_length, MAX_TOKENS)
         self.classifier, self.device = classifier, choose_device()
         self.network = self._load_network().to(self.device)
-        if self.device == "cpu":
+        # For so many rows, torch's BLAS is faster than oneDNN unless it leaves AVX-512 unused.
+        if self.device == "cpu" and torch.backends.cpu.get_cpu_capability() == "AVX512":
             pack_linear_layers(self.network)
 
     def tokenize(self, text: str) -> tuple[list[int], bool]:
@@ -63,7 +65,9 @@ class Encoder:
             }
 
         longest_first = sorted(range(len(texts)), key=lambda i: -len(texts[i]))
-        return in_batches(longest_first, 16 if self.device == "cpu" else 64, run)
+        if self.device != "cpu":
+            return in_batches(longest_first, 64, run)
+        return in_batches(longest_first, 64, run, lambda i: TOKENS_AT_ONCE // max(1, len(texts[i])))
 
     def _load_network(self) -> Any:
         loader = "AutoModelForSequenceClassification" if self.classifier else "AutoModel"
