@@ -7,7 +7,7 @@ values and the random intercept integrated out. Intervals are by the delta metho
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -30,11 +30,18 @@ class _Quantity:
         return _Quantity(self.value - other.value, self.gradient - other.gradient)
 
 
+class _Cells(NamedTuple):
+    """The combinations of predictors in some rows, and each one's share of those rows."""
+
+    table: pd.DataFrame
+    shares: Vector
+
+
 def predicted_means(fit: Fit, variable: str, by: Sequence[str] = ()) -> pd.DataFrame:
     """The mean at each level of a variable, within each combination of `by`."""
     return pd.DataFrame(
-        {**stratum, variable: level, **_summarise_mean(fit, _mean(fit, rows, {variable: level}))}
-        for stratum, rows in _strata(fit.data, by)
+        {**stratum, variable: level, **_summarise_mean(fit, _mean(fit, cells, {variable: level}))}
+        for stratum, cells in _strata(fit, fit.data, by)
         for level in levels(fit, variable)
     )
 
@@ -48,10 +55,10 @@ def marginal_effects(
     """
     baseline, *others = levels(fit, variable)
     found = []
-    for stratum, rows in _strata(fit.data if among is None else fit.data[among], by):
-        base = _mean(fit, rows, {variable: baseline})
+    for stratum, cells in _strata(fit, fit.data if among is None else fit.data[among], by):
+        base = _mean(fit, cells, {variable: baseline})
         for level in others:
-            effect = _summarise(fit, _mean(fit, rows, {variable: level}) - base)
+            effect = _summarise(fit, _mean(fit, cells, {variable: level}) - base)
             found.append({**stratum, variable: level, "baseline": baseline, **effect})
     return pd.DataFrame(found)
 
@@ -63,18 +70,18 @@ def difference_in_differences(
     baseline, *others = levels(fit, variable)
     off, on = levels(fit, switch)
 
-    def change(rows: pd.DataFrame, level: Any) -> _Quantity:
+    def change(cells: _Cells, level: Any) -> _Quantity:
         at = {variable: level}
-        return _mean(fit, rows, at | {switch: on}) - _mean(fit, rows, at | {switch: off})
+        return _mean(fit, cells, at | {switch: on}) - _mean(fit, cells, at | {switch: off})
 
     return pd.DataFrame(
         {
             **stratum,
             variable: level,
             "baseline": baseline,
-            **_summarise(fit, change(rows, level) - change(rows, baseline)),
+            **_summarise(fit, change(cells, level) - change(cells, baseline)),
         }
-        for stratum, rows in _strata(fit.data, by)
+        for stratum, cells in _strata(fit, fit.data, by)
         for level in others
     )
 
@@ -84,19 +91,19 @@ def levels(fit: Fit, variable: str) -> list[Any]:
     return list(fit.data[variable].drop_duplicates().sort_values())
 
 
-def _strata(rows: pd.DataFrame, by: Sequence[str]) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
-    if not by:
-        yield {}, rows
-        return
-    for values, same in rows.groupby(list(by), observed=True):
-        yield dict(zip(by, values, strict=True)), same
+def _strata(
+    fit: Fit, rows: pd.DataFrame, by: Sequence[str]
+) -> Iterator[tuple[dict[str, Any], _Cells]]:
+    for values, same in rows.groupby(list(by), observed=True) if by else [((), rows)]:
+        counts = same.groupby(fit.predictors, observed=True).size()
+        table = counts.index.to_frame(index=False).astype(fit.data.dtypes[fit.predictors])
+        yield dict(zip(by, values, strict=True)), _Cells(table, counts.to_numpy() / counts.sum())
 
 
-def _mean(fit: Fit, rows: pd.DataFrame, at: Mapping[str, Any]) -> _Quantity:
-    counts = rows.groupby(fit.predictors, observed=True).size()
-    cells = counts.index.to_frame(index=False).assign(**at)
-    design = fit.design(cells.astype(fit.data.dtypes[fit.predictors]))
-    shares = counts.to_numpy() / counts.sum()
+def _mean(fit: Fit, cells: _Cells, at: Mapping[str, Any]) -> _Quantity:
+    table, shares = cells
+    chosen = {name: pd.Series(at[name], table.index, fit.data[name].dtype) for name in at}
+    design = fit.design(table.assign(**chosen))
     known = design[:, fit.determined]
     if fit.family == "binomial":
         values, gradients = mean_probability(known, fit.beta, fit.spread)

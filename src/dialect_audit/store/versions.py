@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,12 @@ def fingerprints(rule: Any) -> list[str]:
         path = rule if isinstance(rule, Path) else Path(rule.__file__)
         files = path.parent.glob("*.py") if path.name == "__init__.py" else [path]
         sources = [file.read_bytes() for file in files]
-    return [digest(_meaning(ast.parse(source))) for source in sources]
+    return list(map(_fingerprint, sources))
+
+
+@lru_cache
+def _fingerprint(source: str | bytes) -> str:
+    return digest(_meaning(ast.parse(source)))
 
 
 def _meaning(node: Any) -> Any:
