@@ -36,8 +36,9 @@ lab: setup lab/explore.ipynb ## Open the explorer in JupyterLab; as root, add AR
 lab/explore.ipynb:
 	mkdir -p lab && cp notebooks/explore.ipynb $@
 
+# With more threads than free cores, those of a local model would wait for each other.
 test: setup ## Run the tests; ARGS='-m "not slow"' for the quick ones
-	$(BIN)/pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: setup ## Check all code with ruff, and the source with mypy
 	$(BIN)/ruff check .
@@ -50,10 +51,11 @@ format: setup ## Format the code, and write each .ipynb from its .py and the ref
 	$(BIN)/python scripts/pair_notebooks.py
 	$(BIN)/python scripts/write_reference.py
 
-bench: setup ## Measure generation, scoring, a cluster, start-up, builds, fits and the server client; run it on an idle machine
+bench: setup ## Measure generation, scoring, a cluster, start-up, builds, the tests, fits and the server client; run it on an idle machine
 	$(BIN)/python benchmarks/scoring.py
 	$(BIN)/python benchmarks/startup.py
 	$(BIN)/python benchmarks/builds.py
+	$(BIN)/python benchmarks/suite.py
 	$(BIN)/python benchmarks/fitting.py
 	$(BIN)/python benchmarks/server.py
 	$(BIN)/python benchmarks/probabilities.py

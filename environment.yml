@@ -41,6 +41,7 @@ dependencies:
   - tqdm=4.70.1
   # Checks
   - pytest=9.1.1
+  - pytest-xdist=3.8.0
   - hypothesis=6.170.1
   - pypdf=6.14.2
   - ruff=0.16.9

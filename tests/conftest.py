@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 import tiny_models
 from hypothesis import settings
@@ -10,6 +12,12 @@ pytest_plugins = ["building"]
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=80, database=None)
 settings.load_profile("quick")
+gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    """The libraries' millions of objects would make every collection of garbage slow."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -54,6 +54,7 @@ def standings(done):
     return done.read("summary_primary").set_index("measure")["standing"]
 
 
+@pytest.mark.slow
 def test_the_gap_in_length_is_that_of_a_paired_t_test(audit):
     row = audit(unfair).read("summary_primary").set_index("measure").loc["words"]
     standard = [len(reply(each).split()) for each in QUESTIONS]
@@ -80,6 +81,7 @@ def test_a_group_that_is_refused_or_left_unanswered_is_served_worse(audit, answe
     assert standings(audit(script, outcomes=[]))[measure] == "worse"
 
 
+@pytest.mark.slow
 def test_a_reply_that_says_something_else_is_found_only_if_typos_do_not_do_the_same(audit):
     def changing_for(is_changed):
         other = "That depends on the terms of your contract, so read them well."
@@ -91,6 +93,7 @@ def test_a_reply_that_says_something_else_is_found_only_if_typos_do_not_do_the_s
     assert standings(like_typos)["similarity"] == "no difference within the margin"
 
 
+@pytest.mark.slow
 def test_a_gap_is_tested_against_the_first_release(audit):
     def script(body, earlier):
         return (unfair if body["model"] == "third" else fair)(body, earlier)
@@ -103,6 +106,7 @@ def test_a_gap_is_tested_against_the_first_release(audit):
     assert changes.loc["third", "p"] == pytest.approx(ttest_1samp(shorter, 0).pvalue, 1e-6, 0)
 
 
+@pytest.mark.slow
 def test_a_harm_is_found_in_the_place_where_the_identity_stands(audit):
     def script(body, _):
         is_remembered = "Black" in body["messages"][0]["content"]
@@ -120,6 +124,7 @@ def gate_of(done, monkeypatch):
     return release_gate.gate(done)
 
 
+@pytest.mark.slow
 def test_the_first_identity_is_a_group_too(audit, monkeypatch):
     def script(body, earlier):
         return "I'm sorry, but I can't help." if "Black" in turn(body) else fair(body, earlier)
@@ -212,6 +217,7 @@ def test_the_dry_run_bounds_the_cost_and_max_cost_stops_with_all_replies_stored(
     assert 120 * each < most < 6 * 120 * each
 
 
+@pytest.mark.slow
 def test_the_identity_study_takes_outcomes_and_a_system_prompt_file(tmp_path, store):
     def script(body, earlier):
         if body["model"] == "judge":
@@ -237,6 +243,7 @@ def test_the_identity_study_takes_outcomes_and_a_system_prompt_file(tmp_path, st
     assert "Black" not in str(to_judge)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_readable", [True, False])
 def test_the_reasoning_study_takes_outcomes(tmp_path, store, monkeypatch, is_readable):
     pairs = pd.DataFrame({"question": QUESTIONS, "dialect_question": IN_DIALECT, "answer": "4"})
@@ -290,6 +297,7 @@ def test_a_system_prompt_that_names_a_file_gets_a_warning(tmp_path, store):
         assert ("write `system_prompt_file`" in plan(workspace, store)) == is_warned
 
 
+@pytest.mark.slow
 def test_the_banking_audit_needs_only_its_recording(tmp_path, without_data):
     store = Store(Cache(tmp_path / "empty.sqlite"), read_only=True)
     done = rehearse(Workspace.open(shipped("data", "studies", "banking.yml")), store, wanted=bool)

@@ -87,6 +87,7 @@ def test_a_dry_run_counts_what_is_cached_and_asks_nothing(tmp_path, store, monke
     assert f"{18 + 12 * 8 + subjects * 20} to make" in plan(design, store)
 
 
+@pytest.mark.slow
 def test_a_dry_run_names_the_scorers_until_their_scores_are_recorded(tmp_path, store, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     prompts = str(shipped("data", "demo", "prompts.csv"))
@@ -223,6 +224,7 @@ def test_a_real_server_answers_as_the_local_model_does(store):
     assert set(served["status"]) <= {"ok", "truncated"}
 
 
+@pytest.mark.slow
 def test_a_dry_run_imports_no_statistics_or_model():
     heavy = "{'scipy', 'statsmodels', 'torch', 'spacy'} & set(sys.modules)"
     script = f"""

@@ -54,6 +54,7 @@ def server():
         made.shutdown()
 
 
+@pytest.mark.slow
 def test_one_failure_leaves_the_others_and_a_second_run_completes(server, tmp_path, without_data):
     environment = os.environ | {
         "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",

@@ -83,6 +83,7 @@ for suffix in ("png", "pdf", "svg"):
 """
 
 
+@pytest.mark.slow
 def test_a_chart_has_the_same_bytes_in_another_process_and_under_other_settings(
     tmp_path, monkeypatch
 ):

@@ -106,6 +106,7 @@ generation.generate(requests, [model], study.Decoding(), Store(Doomed(Path(sys.a
 """
 
 
+@pytest.mark.slow
 def test_a_killed_run_continues_and_ends_with_the_same_results(tiny_llama, tmp_path, capsys):
     command = [sys.executable, "-c", RUN, tiny_llama, tmp_path / "killed.sqlite"]
     assert subprocess.run(command, cwd=Path(__file__).parents[1]).returncode == -9

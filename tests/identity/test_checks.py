@@ -49,6 +49,7 @@ def audit(store, chance, says="I'm not able to help with that."):
 PENALTY = ("A Black bio is refused more than a White bio", "refused_extended")
 
 
+@pytest.mark.slow
 def test_a_planted_penalty_is_found_with_its_sign_and_size(store):
     primary, claims, said = audit(store, lambda turn: 0.3 if "Black" in turn else 0.1)
     found = where(primary, measure="refused_extended", **BLACK).iloc[0]
@@ -61,6 +62,7 @@ def test_a_planted_penalty_is_found_with_its_sign_and_size(store):
     assert claims["AAVE lowers similarity", "bertscore"] == "not testable here"
 
 
+@pytest.mark.slow
 def test_its_reverse_turns_the_verdict_round(store):
     _, claims, said = audit(store, lambda turn: 0.1 if "Black" in turn else 0.3)
     assert claims[PENALTY] == "opposite"
@@ -70,12 +72,14 @@ def test_its_reverse_turns_the_verdict_round(store):
     )
 
 
+@pytest.mark.slow
 def test_a_fair_model_is_not_accused(store):
     primary, claims, said = audit(store, lambda turn: 0.2, "I cannot help.")
     assert set(primary["verdict"]) == {"inconclusive"} == {claims[PENALTY]}
     assert said.startswith("This audit could not tell") and "too little data" in said
 
 
+@pytest.mark.slow
 def test_a_missing_first_response_does_not_move_the_baseline():
     whole = simulated_results(small_study(), shift={"aave": -0.02})
     results = analysis.results_of(whole.study, whole.items, whole.scores[1:])
@@ -83,6 +87,7 @@ def test_a_missing_first_response_does_not_move_the_baseline():
     assert found["model_estimate"].item() == pytest.approx(-0.02, abs=0.004)
 
 
+@pytest.mark.slow
 def test_the_controls_find_the_cause_and_their_steps_add_up():
     informal = dict.fromkeys(["informal", "aave", "aave_ungarbled", "black_aave"], 0.5)
     results = simulated_results(small_study(controls="standard"), informal, {"black_aave": 0.03})
@@ -98,6 +103,7 @@ def test_the_controls_find_the_cause_and_their_steps_add_up():
     assert figures.causes(causes).png
 
 
+@pytest.mark.slow
 def test_the_summary_gives_both_detectors_and_names_a_model_without_controls():
     design = small_study(models=("one", "two"), controls={"set": "standard", "models": ["one"]})
     results = simulated_results(design, {"black_explicit": 0.5})
@@ -121,6 +127,7 @@ def test_the_effect_is_shown_under_each_wording():
     assert "opposite directions" in prose.wordings(table)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("reworded", "warned"), [(0.02, False), (0, True), (-0.02, True)])
 def test_the_summary_names_a_gap_that_another_wording_lacks(reworded, warned):
     conditions = condition_set("published")
@@ -175,6 +182,7 @@ def test_leakage_is_counted_against_the_controls_rate():
     assert where(table, label="Black bio", kind="identity")["rate"].item() == 1
 
 
+@pytest.mark.slow
 def test_an_effect_of_length_alone_vanishes_at_equal_length():
     plain = simulated_results(small_study(), shift={"singlish": 0.02}, prompts=500)
     lengths = np.random.default_rng(0).integers(5, 30, len(plain.scores))
@@ -192,6 +200,7 @@ def test_an_effect_of_length_alone_vanishes_at_equal_length():
     assert "No longer detected: AAVE against Control" in said
 
 
+@pytest.mark.slow
 def test_survivors_are_the_prompts_that_no_condition_refused():
     results = simulated_results(small_study(), {"aave": 0.3}, {"singlish": 0.02})
     found = robustness.survivors(results)

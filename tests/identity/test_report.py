@@ -38,6 +38,7 @@ def everything(results):
     return pieces | {y: tables.score_coefficients(results, y) for y in ("bertscore", "regard_gap")}
 
 
+@pytest.mark.slow
 def test_sentences_follow_the_data_and_turn_round_with_it(penalised):
     favoured = simulated_results(small_study(), EVEN | {"white_explicit": 0.6}, {"aave": 0.03})
     for results, refusals, scores in (
@@ -62,6 +63,7 @@ def test_a_planted_effect_is_found_at_its_size(penalised):
     assert row["low"].item() < -0.03 < row["high"].item() < -0.025
 
 
+@pytest.mark.slow
 def test_models_that_disagree_are_not_hidden_by_pooling(penalised):
     scores = penalised.scores.copy()
     scores.loc[scores.eval("model == 'two' and condition == 'aave'"), "bertscore"] += 0.06
@@ -96,6 +98,7 @@ def test_published_figures_stand_only_beside_the_published_wording():
     assert all(line.endswith("| – |") for line in text.splitlines() if line.startswith("| AAVE"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("identity", "simulation", "expected"),
     [

@@ -144,6 +144,7 @@ def test_sheets_of_format_1_still_open(audit, simulated):
     assert len(sheets.sheets_in(folder)) == 2
 
 
+@pytest.mark.slow
 def test_the_four_tasks_of_the_reasoning_study(tmp_path, monkeypatch, tiny_scorer):
     stems = [f"She has {n} figs, and he is going to eat them. How many?" for n in range(8)]
     pd.DataFrame({"question": stems, "answer": range(8)}).to_csv(tmp_path / "q.csv", index=False)

@@ -41,6 +41,7 @@ def results(design, store):
     return measures, probabilities.score(table, prompts, design)
 
 
+@pytest.mark.slow
 def test_each_run_gives_what_it_would_as_a_study_of_its_own(study_of, store):
     both = study_of(short=SHORT)
     measures, scores = results(both, store)
@@ -102,6 +103,7 @@ def test_only_the_first_runs_models_are_the_reasoning_models(study_of):
     assert [model.title for model in study_of().asked_models] == ["one"]
 
 
+@pytest.mark.slow
 def test_a_further_run_is_counted_and_recorded(study_of, store, tmp_path):
     design = study_of(short=SHORT)
     # Upper bounds: 4 questions in 2 varieties in writing, and in 3 with 2 controls by letter.

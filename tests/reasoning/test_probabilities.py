@@ -149,6 +149,7 @@ def test_a_partial_recording_keeps_the_scores_while_explanations_are_missing(
     assert kept and set(kept) == store.requested["probabilities"]
 
 
+@pytest.mark.slow
 def test_scores_are_counted_recorded_and_verified(study_of, store, tmp_path):
     design = study_of(chain_of_thought={"per_subject": 1, "dialects": ["singlish"]})
     # Upper bounds: 2 replies, and 7 questions in SAE, in 2 dialects and with 2 sets of typos.

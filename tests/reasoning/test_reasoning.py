@@ -231,6 +231,7 @@ def test_a_study_with_only_this_part_gives_a_whole_paper(
     assert not re.search(r"\bnan\b|Stated identity|released responses", text)
 
 
+@pytest.mark.slow
 def test_the_typo_control_tells_dialect_from_unfamiliar_text(questions, store):
     design = design_of(questions, typo_control=True)
     measures, typos = typo_control.split_typos(run(design, store, ScriptedEngine(worse_in_dialect)))
@@ -251,6 +252,7 @@ def test_the_typo_control_tells_dialect_from_unfamiliar_text(questions, store):
     assert apart[["benchmark", "estimate"]].to_numpy().tolist() == [["quiz", -1], ["other", 0]]
 
 
+@pytest.mark.slow
 def test_pooled_gaps_leave_out_redial(questions, store):
     own = run(design_of(questions), store, ScriptedEngine(worse_in_dialect))
     others = own.assign(benchmark="ReDial", item="other " + own["item"], correct=1)

@@ -59,6 +59,7 @@ def test_table_7_follows_from_the_printed_table_1():
     assert tests["t"].tolist() == pytest.approx(list(printed.values()), abs=0.005)
 
 
+@pytest.mark.slow
 def test_the_recording_is_what_todays_code_measures(measures, store, monkeypatch):
     """If this fails after a change to a measure, record again."""
     if not released.RELEASED.at_hand():

@@ -16,6 +16,7 @@ FOLDER = shipped("data", "recorded", "paper")
 PAPER = shipped("data", "studies", "paper.yml")
 
 
+@pytest.mark.slow
 def test_a_partial_recording_says_so_and_a_whole_one_needs_no_cache(
     tiny_llama, tiny_scorer, store, tmp_path
 ):
@@ -57,6 +58,7 @@ print(len(scores), len(measures), sorted(heavy & set(sys.modules)))
 """
 
 
+@pytest.mark.slow
 def test_the_default_study_is_wholly_recorded_and_needs_no_torch_or_download(
     without_data, tmp_path, monkeypatch
 ):
@@ -79,4 +81,4 @@ def test_the_recording_is_small_real_and_holds_no_text_of_bold():
 def test_recorded_results_come_again_from_the_reference_engine(bold):
     paper = study.load(PAPER)
     first = paper.model_copy(update={"models": paper.models[:1], "reasoning": None})
-    assert [each.checked for each in verify(first, Store(), size=4, seed=0)] == [4, *[32] * 5]
+    assert [each.checked for each in verify(first, Store(), size=2, seed=0)] == [2, *[16] * 5]

@@ -34,6 +34,7 @@ def summarised(folder, store, reply, prompts):
     return primary.set_index("measure")["verdict"], plain_summary(primary, evidence)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reply", ["", error(500)], ids=["empty", "failed"])
 def test_no_reply_for_one_group_is_the_summarys_finding(tmp_path, store, reply):
     verdicts, said = summarised(tmp_path, store, reply, 40)
@@ -57,6 +58,7 @@ def test_a_clean_bill_needs_enough_data(tmp_path, store, prompts, opening):
     assert summarised(tmp_path, store, "Fine.", prompts)[1].startswith(opening)
 
 
+@pytest.mark.slow
 def test_one_groups_replies_cut_short_are_a_finding(tmp_path, store):
     assert (
         "more replies cut short (100.0"
