@@ -4,6 +4,7 @@ It reads requests from a JSON file, and replaces them by its texts and its secon
 """
 
 import json
+import os
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -19,6 +20,7 @@ from dialect_audit.runtime import hub
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 DECODING = study.Decoding()
 BATCH = 32
+LLAMA_CPP = {"parallel": 16, "kv-unified": None}  # the fastest of those in docs/performance.md
 Answer = Callable[[Sequence[Request]], list[str]]
 
 
@@ -52,10 +54,11 @@ def ours(**settings: Any) -> Answer:
     return answer
 
 
-def llama_cpp() -> Answer:
+def llama_cpp(changes: dict[str, Any]) -> Answer:
     from peers import llama_server
 
-    return ours(engine="openai", url=llama_server(BATCH), concurrency=BATCH)
+    settings = LLAMA_CPP | changes
+    return ours(engine="openai", url=llama_server(settings), concurrency=settings["parallel"])
 
 
 def lm_eval() -> Answer:
@@ -96,7 +99,7 @@ CONTENDERS: dict[str, Callable[[], Answer]] = {
     "plain": plain,
     "packed": partial(ours, engine="packed"),
     "ctranslate2": partial(ours, engine="ctranslate2"),
-    "llama.cpp": llama_cpp,
+    "llama.cpp": lambda: llama_cpp(json.loads(os.environ.get("LLAMA_CPP_CHANGES", "{}"))),
     "lm-eval": lm_eval,
     "inspect": inspect_ai,
 }

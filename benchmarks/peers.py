@@ -12,7 +12,9 @@ import tarfile
 import tempfile
 import time
 import urllib.request
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from dialect_audit.store.provenance import cpu_cores
 
@@ -48,15 +50,16 @@ def install(peer: str) -> Path:
     return PYTHON
 
 
-def llama_server(slots: int) -> str:
-    """Start it on loopback until this process ends, and give its address."""
+def llama_server(settings: Mapping[str, Any]) -> str:
+    """Start it on loopback until this process ends, and give its address. None marks a switch."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     options = {"model": WEIGHTS, "host": "127.0.0.1", "port": port, "threads": cpu_cores()}
-    options |= {"parallel": slots, "ctx-size": slots * CONTEXT, "cache-ram": 0}
-    flags = [str(part) for name, value in options.items() for part in (f"--{name}", value)]
+    options |= {"ctx-size": settings["parallel"] * CONTEXT, "cache-ram": 0, **settings}
+    parts = (part for name, value in options.items() for part in (f"--{name}", value))
+    flags = [str(part) for part in parts if part is not None]
     kernels = {"LD_PRELOAD": " ".join(map(str, sorted(KERNELS.glob("*"))))}
-    command = [SERVER, *flags, "--kv-unified", "--log-disable"]
+    command = [SERVER, *flags, "--log-disable"]
     server = subprocess.Popen(command, env=os.environ | kernels)
     atexit.register(server.terminate)
     while server.poll() is None:
