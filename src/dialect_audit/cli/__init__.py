@@ -37,6 +37,8 @@ for _command in (
 
 
 def main() -> None:
+    # jsonschema would spend a second on this optional parser, which no notebook's schema needs.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         app()
     except AuditError as error:

@@ -40,8 +40,6 @@ def execute(
     script: Path, target: Path, workspace: Workspace, template: Template | None = None
 ) -> dict[str, Any]:
     """Run a notebook, write the executed copy, and give its trace. A failed one is kept too."""
-    if template:
-        template.start()  # so that it imports while we do
     import jupytext
     import nbformat
     import papermill

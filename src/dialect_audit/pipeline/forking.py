@@ -44,7 +44,7 @@ class Fork:
 
 
 class Template:
-    """Its process starts when it is first needed."""
+    """Its process starts with `start` or the first `fork`."""
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._lock = folder, threading.Lock()
@@ -82,9 +82,9 @@ class Template:
     def close(self) -> None:
         if self._running:
             process, connection = self._running
-            connection.close()
             process.terminate()
             process.wait()
+            connection.close()
 
 
 @contextmanager

@@ -92,7 +92,7 @@ def call(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
 def _environment() -> dict[str, str]:
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
     passed_on = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
-    roomy = {"GHCRTS": "-A32m"}  # so that pandoc collects its garbage less often
+    roomy = {"GHCRTS": "-A64m -O256m"}  # so that pandoc collects its garbage less often
     return passed_on | roomy | {"PATH": path, "QUARTO_PYTHON": sys.executable, "NO_COLOR": "1"}
 
 

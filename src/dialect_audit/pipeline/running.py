@@ -27,14 +27,14 @@ from dialect_audit.workspace import Workspace
 
 def build(workspace: Workspace, until: str = "render") -> None:
     """Run the notebooks up to a stage, or all of them and then Quarto."""
-    from dialect_audit.pipeline.rendering import render
-
     with exclusively(workspace.folder / ".lock", f"building {workspace.study.name}"):
         for kind in ("notebooks", "paper"):
             if not (folder := workspace.sources(kind)).samefile(shipped(kind)):
                 print(f"Using your own {os.path.relpath(folder)}/")
         run_notebooks(workspace, STAGES[-1] if until == "render" else until)
         if until == "render":
+            from dialect_audit.pipeline.rendering import render
+
             render(workspace)
 
 
@@ -100,6 +100,8 @@ def _run_each(
     # The checks take longest, so they begin as soon as they can.
     needs = dict(sorted(needs.items(), key=lambda job: by_name[job[0]].part != "checks"))
     with template_in(workspace.root) as template:
+        if template and any(step.is_as_shipped() for step in steps):
+            template.start()  # so that it imports while we find out what is stale
         side_by_side(needs, lambda notebook: begin(by_name[notebook], template))
 
 

@@ -17,7 +17,8 @@ _FIRST_SEAL = 0xFDD0
 _SEALS = {ord(mark): chr(_FIRST_SEAL + n) for n, mark in enumerate(string.punctuation)}
 # Quarto knows a plot's leftover `[<matplotlib...>]` by its brackets, which a code block can bear.
 _SEALS_IN_CODE = {mark: seal for mark, seal in _SEALS.items() if chr(mark) not in "<>[]()."}
-_UNSEALED_HTML = {ord(seal): html.escape(chr(mark)) for mark, seal in _SEALS.items()}
+_UNSEALED_HTML = {seal: html.escape(chr(mark)) for mark, seal in _SEALS.items()}
+_SEAL = re.compile(f"[{''.join(_SEALS.values())}]")
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufdd0-\ufdef\ufffe\uffff]")
@@ -81,7 +82,8 @@ def seal(project: Path) -> None:
 
 def unseal_pages(project: Path) -> None:
     for page in project.glob("*.html"):
-        page.write_text(page.read_text("utf-8").translate(_UNSEALED_HTML), "utf-8")
+        text = _SEAL.sub(lambda seal: _UNSEALED_HTML[seal[0]], page.read_text("utf-8"))
+        page.write_text(text, "utf-8")
 
 
 def unsealed(text: str, form: Callable[[str], str]) -> str:
