@@ -57,7 +57,8 @@ def test_an_authors_filter_sees_the_rows(tmp_path):
 
 
 def test_joined_words_are_written_as_they_would_be(tmp_path):
-    words = [*"a Bee, c. 1. 2.5% (x) (3 y: - + = // -- ... *e* `f` $g$ [h](i) é #j".split(), "\n"]
+    words = "a Bee, c. 1. 2.5% (x) (3 y: - + = // -- ... *e* `f` $g$ [h](i) é #j".split()
+    words += ["\n", "it's", "k-l;", "+1", "−2", "3–4", "m\xa0n", "o-", "(p"]
     draw = random.Random(0)
     openings = draw.choices(["", "- ", "> ", "1\\. ", "word\\\n"], k=80)
     prose = [f"{opening}{' '.join(draw.choices(words, k=12))}\n\n" for opening in openings]

@@ -35,6 +35,7 @@ def run(
 
     with cluster.using(scheduler):
         build(workspace, until)
+    gc.freeze()
     folder = os.path.relpath(workspace.folder)
     if until == "render":
         print(f"The paper is {folder}/index.html and {folder}/index.pdf")
