@@ -35,7 +35,7 @@ def run(
 
     with cluster.using(scheduler):
         build(workspace, until)
-    gc.freeze()
+    gc.freeze()  # so that the exit spends no time on collecting
     folder = os.path.relpath(workspace.folder)
     if until == "render":
         print(f"The paper is {folder}/index.html and {folder}/index.pdf")

@@ -133,7 +133,7 @@ def _own_kernel(
 
             async def _async_launch_kernel(self, kernel_cmd: list[str], **options: Any) -> None:
                 if template:
-                    fork = template.fork(kernel_cmd[2:], workspace.root, variables)
+                    fork = template.fork(kernel_cmd[2:], variables)
                     local: Any = self.provisioner
                     local.process, local.pid, local.pgid = fork, fork.pid, fork.pid
                 else:

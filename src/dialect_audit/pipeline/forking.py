@@ -67,11 +67,11 @@ class Template:
                 self._running = process, ours
             return self._running[1]
 
-    def fork(self, argv: list[str], cwd: Path, env: dict[str, str]) -> Fork:
+    def fork(self, argv: list[str], env: dict[str, str]) -> Fork:
         connection = self.start()
         with self._lock:
             try:
-                connection.send({"argv": argv, "cwd": str(cwd), "env": env})
+                connection.send({"argv": argv, "env": env})
                 return Fork(connection.recv())
             except (EOFError, OSError, psutil.NoSuchProcess) as error:
                 raise AuditError(

@@ -17,7 +17,6 @@ _FIRST_SEAL = 0xFDD0
 _SEALS = {ord(mark): chr(_FIRST_SEAL + n) for n, mark in enumerate(string.punctuation)}
 # Quarto knows a plot's leftover `[<matplotlib...>]` by its brackets, which a code block can bear.
 _SEALS_IN_CODE = {mark: seal for mark, seal in _SEALS.items() if chr(mark) not in "<>[]()."}
-_UNSEALED_HTML = {seal: html.escape(chr(mark)) for mark, seal in _SEALS.items()}
 _SEAL = re.compile(f"[{''.join(_SEALS.values())}]")
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
@@ -82,13 +81,12 @@ def seal(project: Path) -> None:
 
 def unseal_pages(project: Path) -> None:
     for page in project.glob("*.html"):
-        text = _SEAL.sub(lambda seal: _UNSEALED_HTML[seal[0]], page.read_text("utf-8"))
-        page.write_text(text, "utf-8")
+        page.write_text(unsealed(page.read_text("utf-8"), html.escape), "utf-8")
 
 
 def unsealed(text: str, form: Callable[[str], str]) -> str:
     """With each sealed mark put back in the form that keeps it text."""
-    return text.translate({ord(seal): form(chr(mark)) for mark, seal in _SEALS.items()})
+    return _SEAL.sub(lambda seal: form(string.punctuation[ord(seal[0]) - _FIRST_SEAL]), text)
 
 
 def _seal_output(output: dict[str, Any], as_markdown: bool) -> None:

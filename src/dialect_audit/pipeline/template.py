@@ -43,7 +43,7 @@ def pass_on(number: int, frame: object) -> None:
             kernel.send_signal(number)
 
 
-def become_kernel(argv: list[str], cwd: str, env: dict[str, str]) -> None:
+def become_kernel(argv: list[str], env: dict[str, str]) -> None:
     import numpy as np
     import pandas as pd
     from ipykernel.kernelapp import launch_new_instance
@@ -51,9 +51,8 @@ def become_kernel(argv: list[str], cwd: str, env: dict[str, str]) -> None:
     os.setsid()
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    os.chdir(cwd)
     os.environ.update(env)
-    np.random.seed()
+    np.random.seed()  # or all kernels would draw the same unseeded numbers
     pd.set_option("display.max_columns", 20)  # what it chooses when imported within a kernel
     sys.argv = argv
     gc.enable()
