@@ -17,6 +17,19 @@ def shipped(*parts: str) -> Path:
     return (bundled if bundled.is_dir() else PACKAGE.parents[1]).joinpath(*parts)
 
 
+def holds_our(kind: str, folder: Path) -> bool:
+    """Whether the folder holds our `notebooks` or our `paper`, or a copy of them."""
+    return (folder / {"notebooks": "02_generate.py", "paper": "_identity.qmd"}[kind]).is_file()
+
+
+def root_for(study_file: Path) -> Path:
+    """The folder that gets `build/`: the current one, or its parent if it holds the notebooks."""
+    here = Path.cwd()
+    beside = Path(os.path.normpath(here / study_file)).parent / "notebooks"
+    among_notebooks = holds_our("notebooks", here) or (here / "explore.ipynb").is_file()
+    return here.parent if among_notebooks or here == beside else here
+
+
 def cache_folder() -> Path:
     """The folder for stored results, downloads and converted models."""
     chosen = os.environ.get("DIALECT_AUDIT_CACHE")

@@ -11,7 +11,7 @@ import pandas as pd
 from dialect_audit import study as study_files
 from dialect_audit.errors import AuditError
 from dialect_audit.measures import Outcomes
-from dialect_audit.paths import ANEW, shipped
+from dialect_audit.paths import ANEW, holds_our, root_for, shipped
 from dialect_audit.reporting import spreadsheets
 from dialect_audit.study import Study
 from dialect_audit.tracing import TRACE
@@ -27,12 +27,9 @@ class Workspace:
     @classmethod
     def open(cls, study_file: str | Path) -> "Workspace":
         """Results go under the current folder; for a notebook in JupyterLab, under its parent."""
-        here = Path.cwd()
-        among_notebooks = _holds_our("notebooks", here) or (here / "explore.ipynb").is_file()
         path = Path(os.path.normpath(Path(study_file).absolute()))
-        root = here.parent if among_notebooks or here == path.parent / "notebooks" else here
         study = study_files.load(study_file)
-        return cls(path, study, root, bool(os.environ.get(ANEW)))
+        return cls(path, study, root_for(path), bool(os.environ.get(ANEW)))
 
     @property
     def folder(self) -> Path:
@@ -50,7 +47,7 @@ class Workspace:
     def sources(self, kind: str) -> Path:
         """The `notebooks` or the `paper`: an author's copy beside the study file, or ours."""
         copy = self.study_file.parent / kind
-        return copy if _holds_our(kind, copy) else shipped(kind)
+        return copy if holds_our(kind, copy) else shipped(kind)
 
     @property
     def has_references(self) -> bool:
@@ -104,10 +101,6 @@ class Workspace:
         if not self.has(table):
             raise AuditError(f"{self.path(table)} is missing. Run the earlier notebooks first.")
         return pd.read_parquet(self.path(table))
-
-
-def _holds_our(kind: str, folder: Path) -> bool:
-    return (folder / {"notebooks": "02_generate.py", "paper": "_identity.qmd"}[kind]).is_file()
 
 
 @contextmanager

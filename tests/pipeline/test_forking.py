@@ -107,3 +107,14 @@ def test_two_running_notebooks_compute_one_after_the_other(workspace, template):
         for path in workspace.root.glob(f"{word} *")
     )
     assert [word for _, word in times] == ["began", "ended", "began", "ended"]
+
+
+def test_a_head_start_serves_the_run_and_passes_on_what_was_set_since(workspace, monkeypatch):
+    before = set(psutil.Process().children())
+    with forking.head_start(workspace.root):
+        (early,) = set(psutil.Process().children()) - before
+        monkeypatch.setenv("SET_SINCE", "yes")
+        with forking.template_in(workspace.root) as template:
+            code = "import os\nprint(os.getppid(), os.environ['SET_SINCE'])"
+            assert outputs(code, workspace, template)[0][0]["text"] == [f"{early.pid} yes\n"]
+        assert not early.is_running()  # its memory is free for Quarto

@@ -20,6 +20,7 @@ _AS_IN_A_KERNEL = {
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",
     "PYDEVD_DISABLE_FILE_VALIDATION": "1",
 }
+_EARLY: dict[Path, "Template"] = {}
 
 
 class Fork:
@@ -48,18 +49,20 @@ class Template:
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._lock = folder, threading.Lock()
+        self._variables: dict[str, str] = {}
         self._running: tuple[subprocess.Popen[bytes], Connection] | None = None
 
     def start(self) -> Connection:
         with self._lock:
             if not self._running:
+                self._variables = dict(os.environ)
                 ours, theirs = Pipe()
                 script = Path(__file__).with_name("template.py")
                 with theirs:
                     process = subprocess.Popen(
                         [sys.executable, script, str(theirs.fileno())],
                         cwd=self._folder,
-                        env=_AS_IN_A_KERNEL | dict(os.environ),
+                        env=_AS_IN_A_KERNEL | self._variables,
                         stdin=subprocess.DEVNULL,
                         pass_fds=[theirs.fileno()],
                         start_new_session=True,  # Ctrl-C is to reach each kernel just once
@@ -68,10 +71,10 @@ class Template:
             return self._running[1]
 
     def fork(self, argv: list[str], env: dict[str, str]) -> Fork:
-        connection = self.start()
+        connection, set_since = self.start(), dict(os.environ.items() - self._variables.items())
         with self._lock:
             try:
-                connection.send({"argv": argv, "env": env})
+                connection.send({"argv": argv, "env": set_since | env})
                 return Fork(connection.recv())
             except (EOFError, OSError, psutil.NoSuchProcess) as error:
                 raise AuditError(
@@ -93,8 +96,21 @@ def template_in(folder: Path) -> Iterator[Template | None]:
     if not IS_POSSIBLE:
         yield None
         return
-    template = Template(folder)
+    template = _EARLY.pop(folder, None) or Template(folder)
     try:
         yield template
     finally:
         template.close()
+
+
+@contextmanager
+def head_start(folder: Path) -> Iterator[None]:
+    """Let the coming run's template import its libraries while this process imports its own."""
+    with template_in(folder) as template:
+        if template:
+            template.start()
+            _EARLY[folder] = template
+        try:
+            yield
+        finally:
+            _EARLY.pop(folder, None)
