@@ -24,6 +24,7 @@ PAPER = "data/studies/paper.yml"
 EDITS = {
     "a paragraph": ("paper/_article.qmd", "We repeat both audits", "We repeat the two audits"),
     "a figure": ("notebooks/14a_article.py", "Writing in dialect", "Writing in a dialect"),
+    "a figure's caption": ("notebooks/14a_article.py", "sentence taken apart", "sentence in parts"),
 }
 
 

@@ -53,7 +53,7 @@ def run_quarto(project: Path, *options: str) -> None:
     """Render a project of executed notebooks. Its files are changed, so they must be copies."""
     sealing.seal(project)
     (project / "_unseal.lua").write_text(sealing.FILTER)
-    last = "post-finalize" if _is_pinned() else "post-render"  # an older Quarto lacks the former
+    last = "post-finalize" if is_pinned() else "post-render"  # an older Quarto lacks the former
     filters = [{"at": "post-render", "path": "_unseal.lua"}]
     if parked := parking.add_filters(project, until=last):
         filters += [*parked, {"at": last, "path": "_unseal.lua"}]
@@ -105,7 +105,7 @@ def is_at_hand() -> bool:
     return _at_hand() is not None
 
 
-def _is_pinned() -> bool:
+def is_pinned() -> bool:
     version = Path(quarto_command()[-1]).parents[1] / "share" / "quarto" / "version"
     return version.is_file() and version.read_text().strip() == VERSION
 
