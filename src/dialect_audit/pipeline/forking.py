@@ -62,7 +62,7 @@ class Template:
                     process = subprocess.Popen(
                         [sys.executable, script, str(theirs.fileno())],
                         cwd=self._folder,
-                        env=_AS_IN_A_KERNEL | self._variables,
+                        env={**_AS_IN_A_KERNEL, **self._variables},
                         stdin=subprocess.DEVNULL,
                         pass_fds=[theirs.fileno()],
                         start_new_session=True,  # Ctrl-C is to reach each kernel just once
