@@ -25,6 +25,7 @@ EDITS = {
     "a paragraph": ("paper/_article.qmd", "We repeat both audits", "We repeat the two audits"),
     "a figure": ("notebooks/14a_article.py", "Writing in dialect", "Writing in a dialect"),
     "a figure's caption": ("notebooks/14a_article.py", "sentence taken apart", "sentence in parts"),
+    "a figure of the slowest notebook": ("notebooks/12_check.py", "(a) Marginal", "(a) Mean"),
 }
 
 
