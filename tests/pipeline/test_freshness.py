@@ -124,3 +124,20 @@ def test_the_dry_run_and_a_recording_follow_an_authors_notebook(tmp_path, store,
     ].sort_values().tolist() == ["About a", "About b"]
     assert "2 cached, 0 to make" in plan(workspace, store)
     assert not (tmp_path / "build").exists()
+
+
+@pytest.mark.slow
+def test_a_notebook_that_read_from_one_it_did_not_wait_for_runs_again(tmp_path, monkeypatch):
+    writer = """
+import time
+from pathlib import Path
+while not Path("looked").exists():
+    time.sleep(0.01)
+workspace.write("mine", pd.DataFrame({"number": [7]}))
+"""
+    reader = 'print("Found:", workspace.has("mine"))\nopen("looked", "w").close()'
+    workspace = authored(tmp_path, {"02_generate.py": writer, "10_last.py": reader})
+    unaware = {"02_generate": [], "10_last": []}
+    monkeypatch.setattr("dialect_audit.pipeline.running.awaited", lambda *_, **__: unaware)
+    run_notebooks(workspace)
+    assert "Found: True" in (workspace.folder / "notebooks" / "10_last.ipynb").read_text()

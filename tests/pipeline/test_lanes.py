@@ -48,6 +48,12 @@ def test_after_a_failure_nothing_begins_and_what_has_begun_finishes(monkeypatch)
     assert ended == [True]
 
 
+def test_our_notebooks_are_vetted():
+    """After an edit, check that it reads only its own part's tables and those of `Part.after`."""
+    command = "sha256sum notebooks/[0-9]*.py > data/checksums/notebooks.sha256"
+    assert all(step.is_vetted() for step in steps_in(shipped("notebooks"))), f"Then run: {command}"
+
+
 def test_under_a_budget_the_studies_are_analysed_side_by_side_but_never_asked_so():
     waits = awaited(steps_in(shipped("notebooks")))
     assert waits["07_ask"] == ["01_sample", "02_generate", "03_score", "06_convert"]
@@ -60,8 +66,12 @@ def test_without_a_budget_a_study_waits_for_no_other():
     assert waits["08_measure"] == ["06_convert", "07_ask"]
 
 
-def test_an_edited_or_added_notebook_runs_alone(tmp_path):
+@pytest.mark.parametrize("in_checkout", [False, True])
+def test_an_edited_or_added_notebook_runs_alone(tmp_path, monkeypatch, in_checkout):
     folder = shutil.copytree(shipped("notebooks"), tmp_path / "notebooks")
+    if in_checkout:
+        shutil.copytree(shipped("data", "checksums"), tmp_path / "data" / "checksums")
+        monkeypatch.setattr("dialect_audit.pipeline.steps.shipped", tmp_path.joinpath)
     assert awaited(steps_in(folder)) == awaited(steps_in(shipped("notebooks")))
     with (folder / "09_compare.py").open("a") as notebook:
         notebook.write('\n# %%\nworkspace.read("identity_fits")\n')

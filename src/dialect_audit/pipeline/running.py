@@ -96,13 +96,30 @@ def _run_each(
     steps: list[Step], workspace: Workspace, begin: Callable[[Step, Template | None], Work | None]
 ) -> None:
     by_name = {step.notebook: step for step in steps}
-    needs = awaited(steps, budgeted=workspace.study.max_cost is not None)
-    # The checks take longest, so they begin as soon as they can.
-    needs = dict(sorted(needs.items(), key=lambda job: by_name[job[0]].part != "checks"))
     with template_in(workspace.root) as template:
         if template and any(step.is_as_shipped() for step in steps):
             template.start()  # so that it imports while we find out what is stale
+        needs = _needs(steps, workspace)
         side_by_side(needs, lambda notebook: begin(by_name[notebook], template))
+        # An edited helper can make a notebook read from one that it did not wait for.
+        while any(found - needs[name] for name, found in _needs(steps, workspace).items()):
+            needs = {name: found | needs[name] for name, found in _needs(steps, workspace).items()}
+            side_by_side(needs, lambda notebook: begin(by_name[notebook], template))
+
+
+def _needs(steps: list[Step], workspace: Workspace) -> dict[str, set[str]]:
+    """For each notebook, all that it waits for: by its part, or by what it last read."""
+    declared = awaited(steps, budgeted=workspace.study.max_cost is not None)
+    needs: dict[str, set[str]] = {}
+    written: dict[str, set[str]] = {}
+    for name in declared:
+        stamp = Stamp(workspace, name)
+        read = stamp.files("read")
+        direct = {*declared[name], *(each for each, files in written.items() if files & read)}
+        needs[name] = direct.union(*(needs[each] for each in direct))
+        written[name] = stamp.files("written")
+    # The checks take longest, so they begin as soon as they can.
+    return {s.notebook: needs[s.notebook] for s in sorted(steps, key=lambda s: s.part != "checks")}
 
 
 def _due(workspace: Workspace, step: Step, template: Template | None) -> Work | None:

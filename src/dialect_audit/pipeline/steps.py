@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from dialect_audit.compat.old_names import forwarded
 from dialect_audit.errors import AuditError
+from dialect_audit.hashing import file_checksum
 from dialect_audit.parts import PARTS
 from dialect_audit.paths import shipped
 from dialect_audit.workspace import Workspace
@@ -40,6 +41,11 @@ class Step:
         ours = shipped("notebooks") / self.path.name
         return ours.is_file() and ours.read_bytes() == self.path.read_bytes()
 
+    def is_vetted(self) -> bool:
+        """Whether it is known to read only its parts' tables. In a checkout, an edit ends that."""
+        listed = shipped("data", "checksums", "notebooks.sha256").read_text().splitlines()
+        return f"{file_checksum(self.path)}  notebooks/{self.path.name}" in listed
+
     def source(self, workspace: Workspace) -> Path:
         return workspace.sources("notebooks") / self.path.name
 
@@ -70,7 +76,7 @@ def awaited(steps: list[Step], budgeted: bool = True) -> dict[str, list[str]]:
     Ours wait for the parts whose tables they read. Under a budget, those that may spend money wait
     for each other. An author's own or edited notebook may read anything, and so runs alone.
     """
-    ours = {step for step in steps if step.part and step.is_as_shipped()}
+    ours = {step for step in steps if step.part and step.is_vetted()}
 
     def waits(step: Step, earlier: Step) -> bool:
         return (
