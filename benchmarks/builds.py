@@ -22,8 +22,8 @@ RELEASE = "2acffae"
 COMMAND = [sys.executable, "-c", "from dialect_audit.cli import main; main()", "run"]
 PAPER = "data/studies/paper.yml"
 EDITS = {
-    "a paragraph": ("paper/_article.qmd", "We repeat both audits", "We repeat the two audits"),
     "a figure": ("notebooks/14a_article.py", "Writing in dialect", "Writing in a dialect"),
+    "a paragraph": ("paper/_article.qmd", "We repeat both audits", "We repeat the two audits"),
     "a figure's caption": ("notebooks/14a_article.py", "sentence taken apart", "sentence in parts"),
     "a figure of the slowest notebook": ("notebooks/12_check.py", "(a) Marginal", "(a) Mean"),
 }
@@ -69,7 +69,8 @@ def main() -> None:
     os.environ.pop("DIALECT_AUDIT_DATA", None)
     print(f"On {provenance.hardware()}", flush=True)
     with tempfile.TemporaryDirectory() as folder:
-        then, now = (checked_out(each, Path(folder, each)) for each in (RELEASE, "HEAD"))
+        then, now = checked_out(RELEASE, Path(folder, RELEASE)), Path(folder, "now")
+        subprocess.run(["git", "clone", "--quiet", paths.shipped(), now], check=True)
         release, full = build("The release's paper", then), build("The paper", now)
         print(f"  {full / release:.0%} of the release's time (aim: 70%)")
         for what, (name, old, new) in EDITS.items():

@@ -9,11 +9,14 @@ from building import write_study
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 from scripted import SMALL
 
+from dialect_audit.errors import AuditError
 from dialect_audit.pipeline import pieces
 from dialect_audit.pipeline.drafts import Sources
+from dialect_audit.reporting.markdown import escape
+from dialect_audit.store import provenance
 
 SETTINGS = "format: {html: {minimal: true, theme: none, embed-resources: true}, typst: {}}\n"
-PAPER = "{{< embed drawn.ipynb#fig-0 >}}\n\n{{< embed drawn.ipynb#fig-1 >}}\n"
+PAPER = "".join(f"{{{{< embed drawn.ipynb#{name} >}}}}\n\n" for name in ("fig-0", "fig-1", "made"))
 KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
 
 
@@ -31,6 +34,8 @@ def assembled(folder, colours=("red", "blue"), caption="A square", code="draw()"
         )
         for number, colour in enumerate(colours)
     ]
+    made = new_output("display_data", {"text/markdown": f"Made at {escape(provenance.commit())}."})
+    cells.append(new_code_cell("#| label: made\nmade()", id="last", outputs=[made]))
     notebook = nbformat.writes(new_notebook(cells=cells, metadata=KERNEL))
     files = {"drawn.ipynb": notebook, "index.qmd": PAPER, "_quarto.yml": SETTINGS}
     files |= {"_variables.yml": "{}", "_contents.yml": "{}"} | others
@@ -63,14 +68,24 @@ def render(workspace, monkeypatch):
 
 
 @pytest.mark.slow
-def test_pictures_drawn_anew_give_the_paper_of_a_full_rendering(render, workspace):
+def test_new_pictures_and_commits_give_the_fully_rendered_paper(render, workspace, monkeypatch):
+    monkeypatch.setattr(provenance, "commit", lambda: "0a1b2c")
     first, _ = render()
+    monkeypatch.setattr(provenance, "commit", lambda: "0a1b2c, with uncommitted changes")
     swapped, renders = render(("blue", "red"), code="draw_otherwise()")
     assert renders == 0 and all(new != old for new, old in zip(swapped, first, strict=True))
-    assert render() == (first, 0)
+    assert render(("blue", "red")) == (swapped, 0)
     (workspace.folder / "drafts" / "html" / "index.html").write_text("damaged")
     (workspace.folder / "drafts" / "typst" / "index.typ").unlink()
     assert render(("blue", "red")) == (swapped, 2)
+
+
+@pytest.mark.slow
+def test_a_damaged_picture_is_reported_and_spoils_no_later_paper(render):
+    first, _ = render()
+    with pytest.raises(AuditError, match=r"could not set the paper.*SVG"):
+        render(("red", "<"))
+    assert render()[0] == first
 
 
 @pytest.mark.slow
@@ -105,6 +120,7 @@ def test_only_pictures_and_unseen_code_leave_the_text_as_it_is(tmp_path, change,
         {"_quarto.yml": '{"filters": ["own.lua"]}'},
         {"_quarto.yml": "format: {typst: {pdf-standard: a-2b}}"},
         {"_brand.yml": ""},
+        {"index.qmd": "---\ndate: today\n---"},
     ],
 )
 def test_a_paper_that_shows_code_or_has_its_own_machinery_uses_no_draft(tmp_path, change):

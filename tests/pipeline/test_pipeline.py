@@ -18,6 +18,7 @@ from dialect_audit.hashing import file_checksum
 from dialect_audit.pipeline import rendering, run_notebooks, steps_of
 from dialect_audit.pipeline.freshness import checksums
 from dialect_audit.pipeline.running import stamp_of
+from dialect_audit.store import provenance
 
 
 @pytest.fixture
@@ -52,6 +53,7 @@ def test_both_papers_hold_the_findings_and_text_stays_text(first_build):
             "Model A is not estimable: separation",
             "Table 6 A safeguarded and an uncensored model needs two models",
             file_checksum(first_build.study_file),
+            f"Commit of dialect-audit {provenance.commit()}",
         ):
             assert "".join(expected.split()) in squeezed
 

@@ -14,6 +14,7 @@ from dialect_audit.pipeline.pieces import render_in_pieces
 from dialect_audit.pipeline.steps import steps_of
 from dialect_audit.reporting import published
 from dialect_audit.reporting.markdown import escape
+from dialect_audit.store import provenance
 from dialect_audit.workspace import Workspace
 
 DEFAULT_TITLE = "Who is served worse? An audit of chat models by identity and dialect"
@@ -26,7 +27,8 @@ def render(workspace: Workspace) -> None:
     pages = ["index.html", "index.pdf", *(f"{step.notebook}.html" for step in steps_of(workspace))]
     title, has = _title(workspace), _passages(workspace)
     inputs = [*_sources(workspace), workspace.path("summary_cases"), *PACKAGE.rglob("*.py")]
-    stamp = Stamp(workspace, "render", [title, has, published.artifacts(), checksums(inputs)])
+    given = [title, has, published.artifacts(), provenance.commit(), checksums(inputs)]
+    stamp = Stamp(workspace, "render", given)
     if stamp.is_current():
         print("paper: up to date")
         return
@@ -49,8 +51,10 @@ def assemble(workspace: Workspace, project: Path) -> None:
     """Make this folder a Quarto project of the paper's sources and the executed notebooks."""
     shutil.rmtree(project, ignore_errors=True)
     project.mkdir()
+    commit = escape(provenance.commit()).encode()
     for path in _sources(workspace):
-        shutil.copyfile(path, project / path.name)
+        content = path.read_bytes().replace(provenance.COMMIT_TO_COME.encode(), commit)
+        (project / path.name).write_bytes(content)
     for part in (name for name, part in PARTS.items() if not part.is_in(workspace)):
         for section in project.glob(f"_{part}*.qmd"):
             section.write_text("")

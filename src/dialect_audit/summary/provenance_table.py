@@ -20,7 +20,7 @@ Rows = Iterator[tuple[str, str]]
 def made_from(workspace: Workspace) -> Markdown:
     study, source = workspace.study, workspace.study_file
     rows = [
-        ("Commit of dialect-audit", escape(provenance.commit())),
+        ("Commit of dialect-audit", escape(provenance.commit_to_show())),
         ("Study file", f"{escape(source.name)}, SHA-256 {_breakable(file_checksum(source))}"),
         *((escape(model.title), _chat_model(model)) for model in study.asked_models),
         *_helpers(study, workspace.has_references),

@@ -139,8 +139,8 @@ def checked_by_raters(results: pd.DataFrame) -> Markdown:
 
 
 def made_from(study_file: Path) -> Markdown:
-    checksum = file_checksum(study_file)
+    checksum, commit = file_checksum(study_file), provenance.commit_to_show()
     return Markdown(
-        f"Made by dialect-audit ({escape(provenance.commit())}) from {escape(study_file.name)}, "
+        f"Made by dialect-audit ({escape(commit)}) from {escape(study_file.name)}, "
         f"whose SHA-256 is {checksum[:32]} {checksum[32:]}."
     )
