@@ -41,8 +41,19 @@ class Stamp:
 
     def is_current(self) -> bool:
         then = self._stored()
-        if then.get("given") != digest([self.given, _libraries()]):
-            return False
+        return then.get("given") == digest([self.given, _libraries()]) and self._is_unchanged(then)
+
+    def is_current_but_for_given(self) -> bool:
+        then = self._stored()
+        return then.get("libraries") == _libraries() and self._is_unchanged(then)
+
+    def renew(self, rewritten: Path) -> None:
+        """For work that a change to this one file has brought into line with `given`."""
+        content: dict[str, Any] = self._stored() | {"given": digest([self.given, _libraries()])}
+        content["written"][self._portable(rewritten)] = file_checksum(rewritten)
+        self._store(content)
+
+    def _is_unchanged(self, then: dict[str, Any]) -> bool:
         try:
             return all(
                 self._now(kind, name) == value
@@ -69,7 +80,10 @@ class Stamp:
         content["facts"] = {call: digest(found) for call, found in trace.get("facts", {}).items()}
         edited = any(path.is_file() and path.stat().st_mtime > started for path in own["read"])
         if not (edited or trace.get("unfinished")):
-            content["given"] = digest([self.given, _libraries()])
+            content |= {"given": digest([self.given, _libraries()]), "libraries": _libraries()}
+        self._store(content)
+
+    def _store(self, content: dict[str, Any]) -> None:
         with replacing(self.path) as draft:
             draft.write_text(json.dumps(content, indent=0))
 

@@ -17,6 +17,7 @@ from dialect_audit.pipeline.execution import execute, require_paired
 from dialect_audit.pipeline.forking import Template, template_in
 from dialect_audit.pipeline.freshness import Stamp
 from dialect_audit.pipeline.lanes import Work, side_by_side
+from dialect_audit.pipeline.prose import carry_over_prose
 from dialect_audit.pipeline.rehearsal import REHEARSED
 from dialect_audit.pipeline.steps import STAGES, Step, awaited, steps_of
 from dialect_audit.runtime.budget import BUDGET
@@ -127,6 +128,9 @@ def _due(workspace: Workspace, step: Step, template: Template | None) -> Work | 
     require_paired(step.path)
     stamp = stamp_of(step, workspace)
     if stamp.is_current():
+        return None
+    if stamp.is_current_but_for_given() and carry_over_prose(step.path, step.executed(workspace)):
+        stamp.renew(step.executed(workspace))
         return None
     print(f"{step.notebook}: running", flush=True)
     # An author's notebook may set something up before its imports, and so gets a new interpreter.
