@@ -1,11 +1,13 @@
 """A forked kernel behaves as a new interpreter does, and kernels take turns at computing."""
 
 import json
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
 from building import write_study
+from jupyter_client import connect
 from scripted import SMALL
 
 from dialect_audit.errors import AuditError
@@ -118,3 +120,20 @@ def test_a_head_start_serves_the_run_and_passes_on_what_was_set_since(workspace,
             code = "import os\nprint(os.getppid(), os.environ['SET_SINCE'])"
             assert outputs(code, workspace, template)[0][0]["text"] == [f"{early.pid} yes\n"]
         assert not early.is_running()  # its memory is free for Quarto
+
+
+@pytest.mark.parametrize("forked", [True, False])
+def test_a_kernel_needs_no_port_that_another_may_take_first(
+    workspace, template, monkeypatch, forked
+):
+    (deep := workspace.root / ("too long for the name of a socket " * 4)).mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(deep))
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        write = connect.write_connection_file
+
+        def chosen_too_early(*arguments, **options):
+            return write(*arguments, **options | {"stdin_port": taken.getsockname()[1]})
+
+        monkeypatch.setattr(connect, "write_connection_file", chosen_too_early)
+        shown, _ = outputs("print(6 * 7)", workspace, template if forked else None)
+    assert shown[0]["text"] == ["42\n"]

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from dialect_audit.errors import AuditError
 from dialect_audit.paths import ANEW, shipped
@@ -128,6 +129,7 @@ def _own_kernel(
             kernel_spec = KernelSpec(argv=launch, display_name=KERNEL, language="python")
 
             async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+                self.transport, self.ip = "ipc", _socket_name(folder)
                 ours = {"cwd": workspace.root, "env": os.environ | variables}
                 await super().start_kernel(**options | ours)
 
@@ -145,3 +147,11 @@ def _own_kernel(
             with suppress(OSError, ValueError):  # a killed kernel may have left none
                 trace |= json.loads(report.read_bytes())
                 BUDGET.spent += trace.pop("spent") - spent
+
+
+def _socket_name(folder: str) -> str:
+    """Not a TCP port, which another kernel may take between its choice and its use.
+
+    On Linux the socket is no file, since a cluster's temporary folders have too long a path.
+    """
+    return f"@{KERNEL}-{uuid4().hex}" if sys.platform == "linux" else str(Path(folder, "kernel"))
