@@ -56,6 +56,15 @@ def test_only_words_are_carried_over(tmp_path, old, new, is_prose):
     assert [cell.source for cell in found.cells] == [cell.source for cell in expected.cells]
 
 
+def test_a_pasted_picture_is_not_prose(tmp_path):
+    for name, picture in (("executed", "b2xk"), ("same", "b2xk"), ("edited", "bmV3")):
+        cell = nbformat.v4.new_markdown_cell("![](attachment:a.png)", metadata={"tags": []})
+        cell.attachments = {"a.png": {"image/png": picture}}
+        nbformat.write(nbformat.v4.new_notebook(cells=[cell]), tmp_path / f"{name}.ipynb")
+    assert carry_over_prose(tmp_path / "same.ipynb", tmp_path / "executed.ipynb")
+    assert not carry_over_prose(tmp_path / "edited.ipynb", tmp_path / "executed.ipynb")
+
+
 @pytest.mark.slow
 def test_new_words_give_what_a_run_gives_and_hide_no_other_change(tmp_path, capsys, monkeypatch):
     script, notes = tmp_path / "notebooks" / "02_generate.py", tmp_path / "notes.txt"

@@ -26,6 +26,6 @@ def carry_over_prose(script: Path, executed: Path) -> bool:
     return True
 
 
-def _without_prose(cell: Any) -> tuple[str, list[str], str]:
+def _without_prose(cell: Any) -> tuple[object, ...]:
     code = _OPTIONS.sub("#|\n", cell.source) if cell.cell_type == "code" else ""
-    return cell.cell_type, cell.metadata.get("tags", []), code
+    return cell.cell_type, cell.metadata.get("tags", []), code, cell.get("attachments", {})
