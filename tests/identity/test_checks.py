@@ -2,11 +2,12 @@
 
 import math
 import re
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from building import write_study
 from scipy import stats as scipy_stats
 from scripted import ScriptedEngine, items, simulated_results, small_study
 from statsmodels.stats.power import TTestPower
@@ -262,3 +263,17 @@ def test_typos_are_as_many_as_asked_and_spare_what_a_conversion_spares():
         assert len(changed) == edits and changed <= {"Why", "does", "count", "apples", "with"}
         assert sorted(misspelt) == sorted(text)
     assert list(dialects.with_typos([text], [6], 0)) == [None]
+
+
+def test_the_extended_detectors_results_reach_a_later_notebook_whole(tmp_path):
+    results = simulated_results(small_study(), {"black_explicit": 0.5}, prompts=20)
+    flags = results.scores["condition"] == "white_explicit"
+    results.scores["refused_extended"] = flags.astype(results.scores["refused"].dtype)
+    workspace = write_study(tmp_path, {"name": "own", "models": [{"name": "m"}], "identity": {}})
+    fitted = analysis.under_extended_detector(results)
+    analysis.write_extended(workspace, fitted)
+    read = analysis.read_extended(workspace, results)
+    assert read.scores["refused"].tolist() == flags.tolist()
+    for name in (each.name for each in fields(read)[1:] if not each.kw_only):
+        ours, theirs = (getattr(each, name).to_csv(index=False) for each in (read, fitted))
+        assert ours == theirs, name

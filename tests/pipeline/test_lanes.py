@@ -57,7 +57,7 @@ def test_our_notebooks_are_vetted():
 def test_under_a_budget_the_studies_are_analysed_side_by_side_but_never_asked_so():
     waits = awaited(steps_in(shipped("notebooks")))
     assert waits["07_ask"] == ["01_sample", "02_generate", "03_score", "06_convert"]
-    assert waits["12_check"] == ["01_sample", "02_generate", "03_score", "04_model"]
+    assert waits["12_check"] == ["01_sample", "02_generate", "03_score", "04_model", "04a_refit"]
     assert {"05a_wordings", "09_compare", "11_released", "12_check"} <= set(waits["14_summarise"])
 
 

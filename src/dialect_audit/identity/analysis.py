@@ -11,8 +11,19 @@ from dialect_audit.identity.identity_results import IdentityResults
 from dialect_audit.identity.mixed_models import Formulas
 from dialect_audit.measures import SCORES
 from dialect_audit.study import Identity, Study
+from dialect_audit.workspace import Workspace
 
 _BY_DETECTOR = ("refused", "refusal", "refusal_phrase")
+_FITTED = (
+    "fits",
+    "coefficients",
+    "effects",
+    "comparisons",
+    "contrasts",
+    "refusal_rates",
+    "mixed_rates",
+    "mixed_tests",
+)
 
 
 def analyse(
@@ -59,7 +70,22 @@ def results_of(study: Study, items: pd.DataFrame, scores: pd.DataFrame) -> Ident
 
 def under_extended_detector(results: IdentityResults) -> IdentityResults:
     """Every result on refusals again, with the extended detector's flags for the keywords'."""
-    flags = {name: results.scores[f"{name}_extended"] for name in _BY_DETECTOR}
-    scores = results.scores.assign(**flags)
+    scores = _with_extended_flags(results.scores)
     again: dict[str, Any] = analyse(scores, results.design, (), results.planned, results.formulas)
     return replace(results, scores=scores, **again)
+
+
+def write_extended(workspace: Workspace, extended: IdentityResults) -> None:
+    """Hand what `under_extended_detector` fitted to the later notebooks."""
+    for name in _FITTED:
+        workspace.write(f"extended_{name}", getattr(extended, name))
+
+
+def read_extended(workspace: Workspace, results: IdentityResults) -> IdentityResults:
+    """What `write_extended` was given, without fitting it again."""
+    fitted: dict[str, Any] = {name: workspace.read(f"extended_{name}") for name in _FITTED}
+    return replace(results, scores=_with_extended_flags(results.scores), **fitted)
+
+
+def _with_extended_flags(scores: pd.DataFrame) -> pd.DataFrame:
+    return scores.assign(**{name: scores[f"{name}_extended"] for name in _BY_DETECTOR})
