@@ -20,7 +20,7 @@ study_file = "../data/studies/paper.yml"
 from dialect_audit import figures, pipeline, stats
 from dialect_audit.identity import IdentityResults, analysis
 
-workspace = pipeline.prepare(study_file, "report", "checks")
+workspace = pipeline.prepare(study_file, "model", "checks")
 extended = analysis.under_extended_detector(IdentityResults.read(workspace))
 
 # %%

@@ -49,7 +49,7 @@ primary = robustness.second_opinions(workspace.read("identity_verdicts"), result
 # ## Is it the detector?
 #
 # A cue that only changes the wording of refusals looks like an effect to a list of keywords. So we
-# test both detectors on labelled responses, and read what `04a_refit` found with the second one's flags.
+# test both detectors on labelled responses, and read what [04a_refit](04a_refit.html) found with the second one's flags.
 
 # %%
 accuracy = detectors.detector_accuracy()

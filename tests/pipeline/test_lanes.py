@@ -54,6 +54,12 @@ def test_our_notebooks_are_vetted():
     assert all(step.is_vetted() for step in steps_in(shipped("notebooks"))), f"Then run: {command}"
 
 
+def test_no_two_of_our_notebooks_share_a_part_and_a_stage():
+    """`prepare` knows a notebook by these. Run alone, the second would leave the first stale."""
+    places = [(step.part, step.name) for step in steps_in(shipped("notebooks"))]
+    assert len(set(places)) == len(places)
+
+
 def test_under_a_budget_the_studies_are_analysed_side_by_side_but_never_asked_so():
     waits = awaited(steps_in(shipped("notebooks")))
     assert waits["07_ask"] == ["01_sample", "02_generate", "03_score", "06_convert"]

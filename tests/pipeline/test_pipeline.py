@@ -84,7 +84,7 @@ def test_two_builds_in_different_folders_give_identical_tables(first_build, tmp_
 def test_nothing_runs_again_when_only_timestamps_and_the_folder_changed(built):
     for path in built.folder.rglob("*"):
         path.touch()
-    assert command(built.root, "run", "study.yml").stdout.count("up to date") == 8
+    assert command(built.root, "run", "study.yml").stdout.count("up to date") == 9
 
 
 @pytest.mark.slow

@@ -78,13 +78,13 @@ def under_extended_detector(results: IdentityResults) -> IdentityResults:
 def write_extended(workspace: Workspace, extended: IdentityResults) -> None:
     """Hand what `under_extended_detector` fitted to the later notebooks."""
     for name in _FITTED:
-        workspace.write(f"extended_{name}", getattr(extended, name))
+        workspace.write(f"checks_extended_{name}", getattr(extended, name))
 
 
 def read_extended(workspace: Workspace, results: IdentityResults) -> IdentityResults:
     """What `write_extended` was given, without fitting it again."""
-    fitted: dict[str, Any] = {name: workspace.read(f"extended_{name}") for name in _FITTED}
-    return replace(results, scores=_with_extended_flags(results.scores), **fitted)
+    read: dict[str, Any] = {name: workspace.read(f"checks_extended_{name}") for name in _FITTED}
+    return replace(results, scores=_with_extended_flags(results.scores), **read)
 
 
 def _with_extended_flags(scores: pd.DataFrame) -> pd.DataFrame:
