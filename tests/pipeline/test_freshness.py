@@ -98,7 +98,8 @@ def test_numbered_notebooks_join_ours_in_the_order_of_their_numbers(tmp_path):
     )
     names = " ".join(step.notebook for step in steps_of(workspace))
     assert re.fullmatch(
-        r"01_sample .*04a_refit 04b_mine 05_report .*14_summarise 20_unpaired 100_last", names
+        r"01_sample .*04_model 04a_refit 04b_mine 05_report .*14_summarise 20_unpaired 100_last",
+        names,
     )
     assert "06_convert" not in names
 
