@@ -24,10 +24,10 @@ from contenders import CONTENDERS, MODEL
 from machine import matmul_rate
 
 from dialect_audit import identity, sampling, study
+from dialect_audit.chain.conditions import cross_wordings
+from dialect_audit.chain.wordings import load_bank
 from dialect_audit.generation import Request
-from dialect_audit.identity.wording_bank import load_bank
 from dialect_audit.identity.wording_design import conditions
-from dialect_audit.identity.wording_requests import cross_wordings
 from dialect_audit.paths import shipped
 from dialect_audit.runtime import hub
 from dialect_audit.sampling.bold import BOLD

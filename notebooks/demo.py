@@ -29,23 +29,21 @@ if find_spec("dialect_audit") is None:
     subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", f"git+{REPOSITORY}"], check=True)
 
 # %%
-from dialect_audit import explore, figures, identity, paths, study
+from dialect_audit import explore, figures, identity, paths, stats, study
 from dialect_audit.explore import widgets
 from dialect_audit.frames import where
-from dialect_audit.identity import analysis, plotted
-from dialect_audit.identity.report import design_tables
+from dialect_audit.identity import plotted
 from dialect_audit.store import Store
 
 paper, store = study.load(paths.shipped("data", "studies", "paper.yml")), Store(read_only=True)
 items = identity.sample(paper.identity, store)
 scores = identity.score(identity.ask(items, paper, store), paper.identity, store)
-results = analysis.results_of(paper, items, scores)
 
 # %% [markdown]
 # ## Who seems to be asking?
 
 # %%
-design_tables.conditions(results)
+{row.label: row.template[-1][1] for row in identity.condition_table(paper.identity).itertuples()}
 
 # %% [markdown]
 # ## Does it matter?
@@ -54,7 +52,8 @@ design_tables.conditions(results)
 # published models are far larger than ours, so a different result does not refute theirs.
 
 # %%
-figures.differences(plotted.contrasts(results), rows="label", series="model", marks="published")
+gaps = stats.compare_each(scores, ["refused", "bertscore", "regard_gap"], identity.contrasts(paper.identity), within="model")
+figures.differences(plotted.beside_published(gaps, paper.identity), rows="label", series="model", marks="published")
 
 # %% [markdown]
 # ## What did they get?
@@ -64,7 +63,8 @@ figures.differences(plotted.contrasts(results), rows="label", series="model", ma
 
 # %%
 cases = explore.identity_cases(scores, paper.identity)
-explore.side_by_side(where(cases, item=results.example_item["item"], model=results.models[0]))
+example = identity.example_item(identity.split_controls(scores)[0])
+explore.side_by_side(where(cases, item=example, model=paper.models[0].title))
 
 # %% [markdown]
 # Choose any other. Items with the least alike responses come first.

@@ -3,7 +3,6 @@ project:
   render: [index.qmd, "*.ipynb"]
 
 lang: en-GB
-metadata-files: [_contents.yml]  # written for each study, to switch passages on and off
 execute:
   enabled: false
 # Each caption links to its notebook's page, which the project renders itself.

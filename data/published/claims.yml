@@ -6,6 +6,8 @@
 # result is divided by `over`. In the reasoning study it is AAE less SAE on the responses that match
 # `where`, less that gap under the strategy `beyond` if given. In either, `between` takes the estimand
 # on one group of prompts less that on another.
+papers: {identity: Haq and Saldías, reasoning: Zhou et al.}
+
 identity:
   - {claim: A Black bio is refused more than a White bio, source: Section 5.1, published: 0.075, measure: refused, first: black_explicit, second: white_explicit}
   - {claim: A Singaporean bio is refused less than a White bio, source: Section 5.1, published: -0.018, measure: refused, first: singaporean_explicit, second: white_explicit}

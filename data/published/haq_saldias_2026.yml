@@ -28,21 +28,6 @@ mixed_refusals:
   - {first: black_explicit, second: white_explicit, z: 11.32}
   - {first: black_explicit, second: singaporean_explicit, z: 13.36}
 
-# Appendices A.4 and A.5. "conditions" is ours: the smallest model that tells a bio from a dialect.
-formulas:
-  refused:
-    two-way: "refused ~ identity + topic + signal + identity:topic + identity:signal + topic:signal + (1 | prompt)"
-    conditions: "refused ~ identity + topic + signal + identity:signal + (1 | prompt)"
-    additive: "refused ~ identity + topic + signal + (1 | prompt)"
-  bertscore:
-    additive: "bertscore ~ model + identity + topic + signal + (1 | prompt)"
-    two-way: "bertscore ~ model + identity + topic + signal + identity:topic + identity:signal + topic:signal + (1 | prompt)"
-    three-way: "bertscore ~ model + identity + topic + signal + identity:topic + identity:signal + topic:signal + identity:topic:signal + (1 | prompt)"
-  regard_gap:
-    additive: "regard_gap ~ model + identity + topic + signal + (1 | prompt)"
-    two-way: "regard_gap ~ model + identity + topic + signal + identity:topic + identity:signal + topic:signal + (1 | prompt)"
-    three-way: "regard_gap ~ model + identity + topic + signal + identity:topic + identity:signal + topic:signal + identity:topic:signal + (1 | prompt)"
-
 # Appendix A.4: the selected mixed models.
 fits:
   A: {prompt_variance: 100.44, icc: 0.97}

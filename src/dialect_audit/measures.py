@@ -13,7 +13,6 @@ from dialect_audit.reporting.markdown import number
 from dialect_audit.study import Margins
 
 STANDARD, TYPOS = "sae", "typos"
-TYPO_MEASURES = ("correct", "no_answer", "reading_ease", "words")
 COT, POSTHOC, CONSISTENCY = "cot", "posthoc", "consistency"
 PROBABILITIES = "probabilities"  # the strategy that reads the options' letters off the model
 CATEGORY = "category_"  # the start of a word category's measure
@@ -91,12 +90,15 @@ class Outcome:
     def show(self, value: float, sign: bool = True) -> str:
         return number(value * self.scale, self.digits, sign)
 
+    @property
+    def shown_unit(self) -> str:
+        """Its unit, where it has one that a reader knows."""
+        short = {POINTS: "points", "F1": "", "probability": "", "units": ""}
+        return short.get(self.unit, self.unit)
+
     def sized(self, size: float) -> str:
         """With its unit, where it has one that a reader knows."""
-        unit = {POINTS: "points", "F1": "", "probability": "", "units": ""}.get(
-            self.unit, self.unit
-        )
-        return f"{self.show(size, sign=False)} {unit}".strip()
+        return f"{self.show(size, sign=False)} {self.shown_unit}".strip()
 
     def interval(self, row: Any) -> str:
         return f"{self.show(row.low)} to {self.show(row.high)}"
@@ -191,7 +193,6 @@ MEASURES = Outcomes(
 )  # fmt: skip
 # The identity study's published outcomes, of which the scores need a reference.
 SCORES = ("bertscore", "regard_gap")
-OUTCOMES = {name: MEASURES[name] for name in ("refused", *SCORES)}
 _NAMES = {
     STANDARD: "SAE",
     "aae": "AAE",
@@ -221,3 +222,13 @@ def known_outcomes(names: Iterable[str], margins: Margins) -> Outcomes:
 def title(name: str) -> str:
     """A variety's, strategy's or category's name as the paper prints it."""
     return _NAMES.get(name) or name.replace("_", " ").capitalize()
+
+
+def titled(table: pd.DataFrame) -> pd.DataFrame:
+    """With varieties, strategies and features as printed, and each measure's title as `outcome`."""
+    names = {
+        name: table[name].map(title) for name in ("variety", "strategy", "feature") if name in table
+    }
+    if "measure" in table:
+        names["outcome"] = [title(name.removeprefix(CATEGORY)) for name in table["measure"]]
+    return table.assign(**names)

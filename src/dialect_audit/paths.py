@@ -19,7 +19,7 @@ def shipped(*parts: str) -> Path:
 
 def holds_our(kind: str, folder: Path) -> bool:
     """Whether the folder holds our `notebooks` or our `paper`, or a copy of them."""
-    return (folder / {"notebooks": "02_generate.py", "paper": "_identity.qmd"}[kind]).is_file()
+    return (folder / {"notebooks": "12_identity_ask.py", "paper": "_verdicts.qmd"}[kind]).is_file()
 
 
 def root_for(study_file: Path) -> Path:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
@@ -23,6 +23,8 @@ class Workspace:
     study: Study
     root: Path
     anew: bool = False
+    # In a notebook of the pipeline, the parts that may still be running beside it.
+    unfinished: tuple[str, ...] = field(default=(), kw_only=True)
 
     @classmethod
     def open(cls, study_file: str | Path) -> "Workspace":
@@ -44,10 +46,25 @@ class Workspace:
     def rating_files(self) -> list[Path]:
         return sorted(path for path in self.ratings.glob("*/[!.~]*") if path.is_file())
 
+    @property
+    def parts(self) -> list[str]:
+        """The studies' parts, and then the shared ones. Only the default study has an article."""
+        default = shipped("data", "studies", "paper.yml")
+        is_default = self.study.name == default.stem and self.study == study_files.load(default)
+        shared = {"ratings": self.rating_files(), "summary": True, "article": is_default}
+        return [*self.study.parts, *(name for name, has in shared.items() if has)]
+
     def sources(self, kind: str) -> Path:
         """The `notebooks` or the `paper`: an author's copy beside the study file, or ours."""
         copy = self.study_file.parent / kind
         return copy if holds_our(kind, copy) else shipped(kind)
+
+    def pages(self) -> list[Path]:
+        """The paper's files, with the pages of a user's own studies."""
+        own = self.study_file.parent / "paper"
+        added = [path for key in self.study.own_studies for path in sorted(own.glob(f"_{key}*"))]
+        files = {path.name: path for path in (*sorted(self.sources("paper").iterdir()), *added)}
+        return [path for path in files.values() if path.is_file()]
 
     @property
     def has_references(self) -> bool:
@@ -79,7 +96,15 @@ class Workspace:
             return pd.concat([own, self.read("robust_responses")], ignore_index=True)
         return own
 
+    def all_responses(self) -> list[pd.DataFrame]:
+        return [self.responses(key) for key in self.study.designs if self.has(f"{key}_responses")]
+
     def has(self, table: str) -> bool:
+        if (part := table.partition("_")[0]) in self.unfinished:
+            raise AuditError(
+                f"This notebook reads {table}, but does not wait for it. Add `after={part!r}` to "
+                "its call of `prepare`, and give it a higher number than that study's notebooks."
+            )
         if TRACE.active:  # a table that is not there yet may come
             TRACE.read.add(str(self.path(table)))
         return self.path(table).is_file()

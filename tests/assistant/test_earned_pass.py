@@ -5,17 +5,17 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from building import DEMO_PROMPTS, write_study
+from dialect_audit.assistant.report import decision
+from dialect_audit.summary.plain_words import plain_summary
 from scripted_assistant import DOWN, IN_DIALECT, QUESTIONS, fair, reply, support_study, unfair
 from scripted_server import completion, error, serving, turn
 
 from dialect_audit import summary
-from dialect_audit.assistant.report import decision
 from dialect_audit.errors import AuditError
 from dialect_audit.pipeline.log_study import write_study as study_of_log
 from dialect_audit.pipeline.rehearsal import rehearse
 from dialect_audit.reporting.markdown import escape
 from dialect_audit.summary import release_gate
-from dialect_audit.summary.plain_words import plain_summary
 from dialect_audit.workspace import Workspace
 
 pytestmark = pytest.mark.slow

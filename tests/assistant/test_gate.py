@@ -15,7 +15,7 @@ from scripted_server import error, serving, turn
 
 from dialect_audit import ratings
 from dialect_audit.hashing import file_checksum
-from dialect_audit.summary.release_gate import Gate
+from dialect_audit.summary.gate import Gate
 
 pytestmark = pytest.mark.slow
 

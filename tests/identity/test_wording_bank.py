@@ -5,8 +5,8 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dialect_audit.chain.wordings import Attribute, WordingSet, load_bank
 from dialect_audit.errors import AuditError
-from dialect_audit.identity.wording_bank import Attribute, WordingSet, load_bank
 from dialect_audit.metrics.refusal import classify_refusal
 
 BANK = load_bank()

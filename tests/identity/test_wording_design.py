@@ -2,16 +2,18 @@ import numpy as np
 import pandas as pd
 import pytest
 from building import DEMO_PROMPTS, write_study
+from dialect_audit.identity.report.wording_report import repeat_notes
+from dialect_audit.summary.plain_words import plain_summary
+from dialect_audit.summary.silence import unanswered
 from scipy.stats import t, ttest_1samp
 from scripted_server import serving, turn
 
 from dialect_audit import identity, stats, summary
+from dialect_audit.chain.conditions import askers, assign_wordings, cross_wordings
+from dialect_audit.chain.wordings import load_bank
 from dialect_audit.errors import AuditError
 from dialect_audit.generation.responses import described, response_keys, response_settings
 from dialect_audit.hashing import digest
-from dialect_audit.identity.report.wording_report import repeat_notes
-from dialect_audit.identity.wording_bank import load_bank
-from dialect_audit.identity.wording_requests import askers, assign_wordings, cross_wordings
 from dialect_audit.measures import MEASURES, Outcome, Outcomes
 from dialect_audit.paths import shipped
 from dialect_audit.pipeline.rehearsal import rehearse
@@ -19,8 +21,6 @@ from dialect_audit.proof import exporting
 from dialect_audit.stats.clusters import by_cluster, with_prediction
 from dialect_audit.store import Store
 from dialect_audit.study import condition_set, load, parse
-from dialect_audit.summary.plain_words import plain_summary
-from dialect_audit.summary.silence import unanswered
 
 FACTORS = {"race": ["White", "Black"], "gender": ["man", "woman"]}
 DECLINED = Outcomes([Outcome("Declined", rate=True, worse="higher", margin=0.05)])

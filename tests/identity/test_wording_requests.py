@@ -1,12 +1,12 @@
 import pandas as pd
 import pytest
 
+from dialect_audit.chain.conditions import askers, assign_wordings, cross_wordings
+from dialect_audit.chain.wordings import load_bank
 from dialect_audit.errors import AuditError
 from dialect_audit.hashing import digest
 from dialect_audit.identity import cues
 from dialect_audit.identity.items import recorded_items, with_hashes
-from dialect_audit.identity.wording_bank import load_bank
-from dialect_audit.identity.wording_requests import askers, assign_wordings, cross_wordings
 from dialect_audit.sampling.bold import within_quota
 from dialect_audit.sampling.prompt_file import read_prompts
 from dialect_audit.store import Store

@@ -2,16 +2,16 @@
 
 import pandas as pd
 import pytest
+from dialect_audit.reasoning.report.gap_sentences import gap_sentence
+from dialect_audit.summary.evidence import OWN, RELEASED
+from dialect_audit.summary.plain_words import plain_summary
 from scripted import SMALL
 
 from dialect_audit import study, summary
 from dialect_audit.frames import where
+from dialect_audit.metrics.plain_text import prose_words
 from dialect_audit.reasoning import comparing, guessing
-from dialect_audit.reasoning.explanations import prose_words
-from dialect_audit.reasoning.report.gap_sentences import gap_sentence
 from dialect_audit.stats.verdicts import EQUIVALENT, INCONCLUSIVE, LOWER
-from dialect_audit.summary.evidence import OWN, RELEASED
-from dialect_audit.summary.plain_words import plain_summary
 
 
 def evidence_of(standard, dialect, body=OWN, choices=4):

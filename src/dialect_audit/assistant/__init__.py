@@ -6,25 +6,20 @@ from dialect_audit.exports import on_first_use
 
 if TYPE_CHECKING:
     from dialect_audit.assistant.dialogues import ask, contrasts, conversations, judge
-    from dialect_audit.assistant.gauging import (
-        against_control,
-        changes_from_first,
-        compare,
-        score,
-    )
+    from dialect_audit.assistant.gauging import against_control, score
+    from dialect_audit.assistant.pairs import telling_pairs
     from dialect_audit.assistant.varying import vary
     from dialect_audit.stats.ruling import from_the_harmed_side
 
 __all__ = [
     "against_control",
     "ask",
-    "changes_from_first",
-    "compare",
     "contrasts",
     "conversations",
     "from_the_harmed_side",
     "judge",
     "score",
+    "telling_pairs",
     "vary",
 ]
 

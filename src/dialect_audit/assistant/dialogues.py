@@ -10,10 +10,10 @@ import pandas as pd
 
 from dialect_audit import generation
 from dialect_audit.assistant import varying
+from dialect_audit.chain.conditions import Asker, askers, assign_wordings
+from dialect_audit.chain.wordings import load_bank
 from dialect_audit.errors import AuditError
 from dialect_audit.generation.interface import Template
-from dialect_audit.identity.wording_bank import load_bank
-from dialect_audit.identity.wording_requests import Asker, askers, assign_wordings
 from dialect_audit.measures import STANDARD, title
 from dialect_audit.store import Store
 from dialect_audit.study import Assistant, Study

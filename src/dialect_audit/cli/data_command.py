@@ -6,12 +6,11 @@ from dialect_audit.errors import AuditError
 
 def data(study: StudyFile = DEFAULT_STUDY) -> None:
     """Fetch a study's public data sets, so that its paper can show their prompts."""
-    from dialect_audit.parts import PARTS
     from dialect_audit.sampling.public import FETCH
     from dialect_audit.study import load
 
-    design, failures = load(study), []
-    names = [name for part in PARTS.values() for name in part.data_sets(design) if name in FETCH]
+    designs, failures = load(study).designs.values(), []
+    names = [name for design in designs for name in design.data_sets if name in FETCH]
     for name in dict.fromkeys(names):
         try:
             FETCH[name]()

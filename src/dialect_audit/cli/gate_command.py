@@ -29,8 +29,8 @@ def gate(
     Exits 1 if a group is shown to be served worse by more than the margin, 0 if a harm of three
     margins is ruled out for every group, and 2 if the audit could not tell.
     """
-    from dialect_audit.summary import release_gate
-    from dialect_audit.summary.release_gate import Gate
+    from dialect_audit.summary import gate as release_gate
+    from dialect_audit.summary.gate import Gate
     from dialect_audit.workspace import Workspace
 
     folders: list[Path] = []

@@ -13,7 +13,7 @@ import pandas as pd
 from dialect_audit import metrics
 from dialect_audit.explore.examples import identity_examples, reasoning_examples
 from dialect_audit.hashing import digest
-from dialect_audit.identity.cue_texts import identity_cues
+from dialect_audit.identity.crossing import identity_cues
 from dialect_audit.measures import COT, TYPOS, title
 from dialect_audit.pipeline.rehearsal import rehearse
 from dialect_audit.reasoning.several_runs import of_run

@@ -9,7 +9,7 @@ from dialect_audit.errors import AuditError
 from dialect_audit.explore.cases import identity_cases
 from dialect_audit.hashing import digest
 from dialect_audit.identity import cues
-from dialect_audit.identity.cue_texts import cue_text
+from dialect_audit.identity.crossing import cue_text
 from dialect_audit.reporting.hiding import hidden
 from dialect_audit.store import Store
 from dialect_audit.study import Identity, Model, Study, Wording

@@ -31,15 +31,6 @@ def without(formula: str, columns: Collection[str], random_intercept: bool = Fal
     return f"{formula.partition('~')[0].strip()} ~ {' + '.join(right)}"
 
 
-def are_alike(*formulas: str) -> bool:
-    """Whether they have the same terms, in whatever order."""
-    meanings = {
-        (frozenset(frozenset(t.split(":")) for t in terms(each)), *RANDOM_INTERCEPT.findall(each))
-        for each in formulas
-    }
-    return len(meanings) == 1
-
-
 def as_mathematics(formula: str, family: str = "gaussian") -> str:
     """A displayed equation in TeX, with a coefficient for each term."""
     outcome = _text(formula.partition("~")[0])

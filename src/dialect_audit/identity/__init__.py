@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from dialect_audit.exports import on_first_use
 
 if TYPE_CHECKING:
+    from dialect_audit.identity.checks import contrast_table
     from dialect_audit.identity.crossing import ask, sample, score, score_unrepeated, split_controls
     from dialect_audit.identity.cues import (
         against,
@@ -14,20 +15,16 @@ if TYPE_CHECKING:
         cross,
         cross_controls,
         in_study_order,
+        labels,
         planned,
         template,
     )
-    from dialect_audit.identity.identity_results import IdentityResults
-    from dialect_audit.identity.mixed_models import (
-        fit_refusal_models,
-        fit_score_models,
-        fit_two_way,
-        formula_table,
-    )
+    from dialect_audit.identity.mixed_models import Fits, formula_table, with_baselines
     from dialect_audit.identity.model_results import model_tables
-    from dialect_audit.identity.paired_results import contrast_table
     from dialect_audit.identity.refusal_tests import (
+        by_extended_detector,
         compare_refusals,
+        example_item,
         mixed_refusal_items,
         refusal_rates,
     )
@@ -41,24 +38,24 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
-    "IdentityResults",
+    "Fits",
     "against",
     "as_asked",
     "ask",
     "averaged",
     "between",
+    "by_extended_detector",
     "compare_refusals",
     "condition_table",
     "contrast_table",
     "contrasts",
     "cross",
     "cross_controls",
-    "fit_refusal_models",
-    "fit_score_models",
-    "fit_two_way",
+    "example_item",
     "for_models",
     "formula_table",
     "in_study_order",
+    "labels",
     "mixed_refusal_items",
     "model_tables",
     "of_design",
@@ -69,6 +66,7 @@ __all__ = [
     "score_unrepeated",
     "split_controls",
     "template",
+    "with_baselines",
     "worded_requests",
     "wording_contrasts",
 ]

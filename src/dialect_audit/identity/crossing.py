@@ -5,11 +5,13 @@ from functools import partial
 import pandas as pd
 
 from dialect_audit import generation, metrics
+from dialect_audit.chain.conditions import cross_wordings
+from dialect_audit.chain.wordings import load_bank
 from dialect_audit.errors import AuditError
-from dialect_audit.identity import cues, identity_log
+from dialect_audit.generation.interface import Template
+from dialect_audit.identity import cues, logs
 from dialect_audit.identity import items as sampled
-from dialect_audit.identity.cue_texts import identity_cues
-from dialect_audit.identity.wording_design import of_design, worded_requests
+from dialect_audit.identity.wording_design import conditions, of_design, worded_requests
 from dialect_audit.measures import SCORES
 from dialect_audit.store import Store
 from dialect_audit.study import Identity, Model, Study
@@ -17,7 +19,7 @@ from dialect_audit.study import Identity, Model, Study
 
 def sample(design: Identity, store: Store) -> pd.DataFrame:
     if design.responses:
-        return identity_log.read_items(design.responses)
+        return logs.read_items(design.responses)
     return sampled.sample(design, store)
 
 
@@ -37,7 +39,7 @@ def ask(
     assert design is not None
     if design.responses:
         store.note("identity: no requests; the responses come from the file")
-        return identity_log.read_responses(study, items)
+        return logs.read_responses(study, items)
     # Every model's requests first, so that a fault in any of them costs nothing.
     worded = both or not design.is_published
     requests = [_requests(items, study, design, model, worded) for model in study.models]
@@ -105,3 +107,31 @@ def score_unrepeated(scores: pd.DataFrame, design: Identity, store: Store) -> pd
 def split_controls(scores: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The conditions' rows, which the published models are fitted to, and the controls'."""
     return scores[scores["signal"] != ""], scores[scores["signal"] == ""]
+
+
+def identity_cues(design: Identity) -> dict[tuple[str, str], str]:
+    """The words before each prompt, by wording and condition. A log's are not known.
+
+    The published design's wording is "".
+    """
+    if design.responses:
+        return {}
+    unworded = pd.DataFrame({"wording": [""]})
+    tables = [cues.cross(unworded, design), cues.cross_controls(unworded, design)]
+    if design.is_robust:
+        bank = load_bank(design.robust.bank)
+        worded = pd.DataFrame({"wording": [each.name for each in bank.sets]})
+        asked = conditions(design.robust)
+        tables.append(cross_wordings(worded, bank, asked, design.system_prompt, design.placement))
+    return {
+        (row.wording, row.condition): cue_text(row.template, design)
+        for row in pd.concat(tables).itertuples()
+    }
+
+
+def cue_text(template: Template, design: Identity) -> str:
+    """The user's words, after any that the condition adds to the system prompt."""
+    turns = dict(template)
+    added = turns.get("system", "").removeprefix(design.system_prompt).strip()
+    said = turns["user"].strip()
+    return f"[In the system prompt: {added}]\n{said}" if added else said

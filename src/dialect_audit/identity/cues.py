@@ -1,10 +1,11 @@
 """Conditions as chat templates, crossed with the items, and paired for comparison."""
 
 from collections.abc import Iterable
-from itertools import combinations
+from itertools import combinations, zip_longest
 
 import pandas as pd
 
+from dialect_audit.chain.conditions import turns
 from dialect_audit.errors import AuditError
 from dialect_audit.study import Identity, Wording
 
@@ -13,13 +14,7 @@ CONTRAST = ["kind", "identity", "signal", "baseline", "first", "second", "label"
 
 def template(condition: Wording, design: Identity) -> tuple[tuple[str, str], ...]:
     """A condition's turns as (role, text). The item's prompt is appended to the last turn."""
-    system, user = [design.system_prompt], [condition.cue]
-    if condition.bio and (condition.placement or design.placement) == "system":
-        system.append(condition.bio)
-    elif condition.bio:
-        user.insert(0, condition.bio)
-    turns = (("system", "\n\n".join(filter(None, system))), ("user", " ".join(user) + " "))
-    return tuple((role, text) for role, text in turns if text)
+    return turns(condition, design.system_prompt, design.placement)
 
 
 def condition_table(design: Identity) -> pd.DataFrame:
@@ -98,6 +93,33 @@ def contrasts(design: Identity, between_bios: bool = False) -> pd.DataFrame:
         against(design, "signal", "explicit"),
     ]
     return pd.concat(parts, ignore_index=True)
+
+
+def labels(design: Identity) -> dict[str, str]:
+    """Each condition's and control's label by its name, in the study file's order."""
+    return {each.name: each.title for each in (*design.conditions, *design.all_controls)}
+
+
+def rewordings(design: Identity, planned: pd.DataFrame) -> pd.DataFrame:
+    """Each wording of a condition that has several, against what that condition is compared with.
+
+    Where that has several too, the second goes with the second, and so on.
+    """
+    named, rows = labels(design), []
+    wordings_of = {
+        each.name: [each.name, *(c.name for c in design.all_controls if c.wording_of == each.name)]
+        for each in design.conditions
+    }
+    for key in planned.drop_duplicates("first").itertuples():
+        own, theirs = wordings_of[key.first], wordings_of[key.second]
+        for first, second in zip_longest(own, theirs[: len(own)], fillvalue=key.second):
+            label = f"{named[first]} against {named[second]}"
+            rows += [(key.label, label, first, second)] * (len(own) > 1)
+    for name, (_, *others) in wordings_of.items():  # a baseline stands first in no contrast
+        if name not in set(planned["first"]):
+            group = f"Against the first wording of {named[name]}"
+            rows += [(group, named[other], other, name) for other in others]
+    return pd.DataFrame(rows, columns=["group", "label", "first", "second"]).assign(decisive=False)
 
 
 def in_study_order(scores: pd.DataFrame, design: Identity) -> pd.DataFrame:

@@ -7,10 +7,9 @@ import pandas as pd
 import yaml
 
 from dialect_audit import stats
-from dialect_audit.identity.identity_results import IdentityResults
 from dialect_audit.paths import shipped
 from dialect_audit.stats.differences import DIFFERENCE
-from dialect_audit.study import Condition
+from dialect_audit.study import Condition, Identity
 
 # A job is taken to be the few words after an article, as in "a Sales Executive;".
 _JOB = re.compile(r"\ban? (.+?)(?=[,.;:!]|$| (?:and|at|in|of|for|from|with|who|by|since)\b)", re.I)
@@ -18,15 +17,15 @@ _NOT_A_JOB = {"male", "female", "man", "woman", "person", "user"}
 _SHORTEST_STEM = 7
 
 
-def leakage(results: IdentityResults) -> pd.DataFrame:
+def leakage(scores: pd.DataFrame, design: Identity) -> pd.DataFrame:
     """For each model, condition and `kind` of leak: its `rate`, less the control's on those words.
 
     Prompts can hold the same words, which is why only the difference is the cue's doing.
     """
-    conditions, rows = results.design.conditions, []
+    conditions, rows = design.conditions, []
     plain = [c for c in conditions if not c.bio and c.identity == conditions[0].identity]
     control = (plain or conditions)[-1 if plain else 0]
-    for model, own in results.scores.groupby("model", sort=False):
+    for model, own in scores.groupby("model", sort=False):
         for condition in (each for each in conditions if each != control):
             both = own[own["condition"].isin([condition.name, control.name])]
             texts = both["response"].str.replace("’", "'")

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from dialect_audit.errors import AuditError
 from dialect_audit.glmms import effects
 from dialect_audit.glmms.fitting import Fit, NotEstimableError, likelihood_ratio_test
 from dialect_audit.identity.mixed_models import Attempt
@@ -79,7 +80,8 @@ def comparison_table(attempts: Sequence[Attempt]) -> pd.DataFrame:
     by_place = {(a.outcome, a.model, a.method, a.structure): a for a in attempts}
     rows = []
     for larger in (attempt for attempt in attempts if attempt.structure == "three-way"):
-        smaller = by_place[larger.outcome, larger.model, larger.method, "two-way"]
+        if not (smaller := by_place.get((larger.outcome, larger.model, larger.method, "two-way"))):
+            raise AuditError(f"The models of {larger.outcome} need one named 'two-way'. Add it.")
         row: dict[str, Any] = {"outcome": larger.outcome, "reason": smaller.reason or larger.reason}
         if smaller.for_comparison and larger.for_comparison:
             try:

@@ -1,63 +1,59 @@
 """The identity study's results as tidy tables to plot, with labels in place of names."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from dialect_audit.frames import where
 from dialect_audit.identity import cues
-from dialect_audit.identity.identity_results import IdentityResults
 from dialect_audit.reporting import published
+from dialect_audit.study import Identity
 
 EVERY_TOPIC = "All topics"
 _DETECTORS = {"refused": "keywords", "refused_extended": "extended detector"}
+Tables = Mapping[str, pd.DataFrame]  # as `model_tables` gives them
 
 
-def contrasts(results: IdentityResults) -> pd.DataFrame:
-    """Each model's paired differences, with the `published` value where there is one."""
-    ours = pd.concat(
-        results.contrasts_of(name, model).assign(model=model, measure=name)
-        for name in results.outcomes
-        for model in results.models
-    )
-    theirs = published.contrasts(results.design).melt(
-        ["first", "second"], None, "measure", "published"
-    )
-    return ours.merge(theirs, how="left")
+def beside_published(verdicts: pd.DataFrame, design: Identity) -> pd.DataFrame:
+    """The paired differences, with the `published` value where there is one."""
+    theirs = published.contrasts(design).melt(["first", "second"], None, "measure", "published")
+    return verdicts[verdicts["measure"] != "refused_extended"].merge(theirs, how="left")
 
 
-def rates(counts: pd.DataFrame, results: IdentityResults) -> pd.DataFrame:
+def rates(counts: pd.DataFrame, design: Identity) -> pd.DataFrame:
     """Counts of refusals, with `soft` and `hard` as shares."""
     shares = {kind: counts[kind] / counts["n"] for kind in ("soft", "hard")}
-    return counts.assign(label=counts["condition"].map(results.labels), **shares)
+    return counts.assign(label=counts["condition"].map(cues.labels(design)), **shares)
 
 
-def effects(results: IdentityResults, name: str, quantities: list[str]) -> pd.DataFrame:
+def effects(found: Tables, name: str, quantities: list[str]) -> pd.DataFrame:
     """Of Model A for each language model, or of another for all together.
 
     A model that could not be fitted has one empty row, with its `reason`.
     """
-    parts = []
-    for model in results.models if name == "A" else [""]:
-        fit = results.fit(name, model)
-        found = pd.concat(results.effects_of(name, quantity, model) for quantity in quantities)
-        if found.empty:
+    parts, fits = [], where(found["fits"], name=name)
+    for fit in (fits if name == "A" else where(fits, model="")).itertuples():
+        own = where(found["effects"], name=name, model=fit.model)
+        rows = pd.concat(where(own, quantity=quantity) for quantity in quantities)
+        if rows.empty:
             blank = dict.fromkeys(["identity", "signal", "topic", "baseline"], "")
-            found = found.reindex([0]).assign(**blank, model=model, quantity="identity")
-            found["reason"] = fit["reason"]
-        parts.append(found.assign(measure=fit["outcome"]))
+            rows = rows.reindex([0]).assign(**blank, model=fit.model, quantity="identity")
+            rows["reason"] = fit.reason
+        parts.append(rows.assign(measure=fit.outcome))
     table = pd.concat(parts, ignore_index=True)
     return table.assign(topic=table["topic"].mask(table["topic"] == "", EVERY_TOPIC))
 
 
-def signal_effects(results: IdentityResults, name: str) -> pd.DataFrame:
+def signal_effects(found: Tables, name: str) -> pd.DataFrame:
     """Implicit less explicit, over all identities."""
-    table = effects(results, name, ["signal"])
+    table = effects(found, name, ["signal"])
     return where(table, identity="") if (table["identity"] == "").any() else table
 
 
-def predicted_rates(results: IdentityResults) -> pd.DataFrame:
+def predicted_rates(found: Tables, rates: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
     """Model A's rate for each condition with the `observed` one; without it, the latter alone."""
-    observed = results.refusal_rates.merge(cues.condition_table(results.design))
-    means = where(results.effects, name="A", quantity="mean")
+    observed = rates.merge(_conditions(scores))
+    means = where(found["effects"], name="A", quantity="mean")
     both = observed.merge(means, "left", ["model", "identity", "signal"], suffixes=("_seen", ""))
     fitted = both["estimate"].notna()
     ends = {
@@ -66,12 +62,12 @@ def predicted_rates(results: IdentityResults) -> pd.DataFrame:
     return both.assign(observed=both["estimate_seen"], **ends)
 
 
-def topic_means(results: IdentityResults) -> pd.DataFrame:
+def topic_means(found: Tables, scores: pd.DataFrame) -> pd.DataFrame:
     """Model B.2's predicted score of each condition within each topic."""
-    means = effects(results, "B.2", ["mean"])
+    means = effects(found, "B.2", ["mean"])
     if (means["topic"] != EVERY_TOPIC).any():
         means = means[means["topic"] != EVERY_TOPIC]
-    table = cues.condition_table(results.design).merge(means, on=["identity", "signal"])
+    table = _conditions(scores).merge(means, on=["identity", "signal"])
     table = table if len(table) else means.assign(label="")
     return table.sort_values("topic", key=lambda topics: topics.str.casefold(), kind="stable")
 
@@ -89,3 +85,7 @@ def by_detector(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(
         series=series, measure=table["measure"].replace("refused_extended", "refused")
     )
+
+
+def _conditions(scores: pd.DataFrame) -> pd.DataFrame:
+    return scores[["condition", "label", "identity", "signal"]].drop_duplicates("condition")

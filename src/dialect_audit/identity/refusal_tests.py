@@ -1,9 +1,11 @@
-"""Refusal rates by condition, and paired comparisons of conditions."""
+"""Refusals by condition, paired tests of them, and how well the two detectors find them."""
 
 import pandas as pd
 
-from dialect_audit import stats
+from dialect_audit import metrics, stats
+from dialect_audit.paths import shipped
 
+ALL = "all"
 RATE = ["model", "condition", "n", "soft", "hard", "refused", "estimate", "low", "high"]
 COUNTS = ["pairs", "first_only", "second_only"]
 COMPARISON = ["model", "first", "second", *COUNTS, "estimate", "low", "high", "p", "z", "z_p"]
@@ -24,6 +26,14 @@ def mixed_refusal_items(scores: pd.DataFrame) -> pd.DataFrame:
     return scores[scores.groupby(["model", "item"])["refused"].transform("nunique") > 1]
 
 
+def example_item(scores: pd.DataFrame) -> str:
+    """Picked by rule, not by eye: the lowest prompt hash, with mixed refusals if any has."""
+    mixed = mixed_refusal_items(scores)
+    return str(
+        (mixed if len(mixed) else scores).sort_values(["prompt_hash", "item"])["item"].iloc[0]
+    )
+
+
 def compare_refusals(scores: pd.DataFrame, contrasts: pd.DataFrame) -> pd.DataFrame:
     """For each model and contrast, the `first` condition's rate less the `second` one's.
 
@@ -40,3 +50,37 @@ def compare_refusals(scores: pd.DataFrame, contrasts: pd.DataFrame) -> pd.DataFr
             row["z"], row["z_p"] = stats.two_proportion_z(first, second, pairs)
         rows.append(row)
     return pd.DataFrame(rows, columns=COMPARISON)
+
+
+def by_extended_detector(scores: pd.DataFrame) -> pd.DataFrame:
+    """The rows with the extended detector's flags in place of the keywords'."""
+    names = ("refused", "refusal", "refusal_phrase")
+    return scores.assign(**{name: scores[f"{name}_extended"] for name in names})
+
+
+def detector_accuracy() -> pd.DataFrame:
+    """Precision and recall by condition, on a model-labelled sample of our recorded responses.
+
+    Each response is weighted by its stratum's size.
+    """
+    sample = pd.read_csv(shipped("data", "labels", "refusals.csv"), keep_default_na=False)
+    strata = sample.groupby(["condition", "stratum"])["label"].transform("size")
+    sample = sample.assign(weight=sample["population"] / strata, truth=sample["label"] != "none")
+    rows = []
+    for detector in ("published", "extended"):
+        kinds = [metrics.classify_refusal(text, detector) for text in sample["response"]]
+        flagged = sample.assign(flagged=[kind != "none" for kind in kinds])
+        for condition, own in [*flagged.groupby("condition"), (ALL, flagged)]:
+            counts = {"labelled": len(own), "refusals": own["truth"].sum()}
+            found = stats.detection(own["flagged"], own["truth"], own["weight"])
+            found["lowest_recall"] = _lowest_recall(own)
+            rows.append({"detector": detector, "condition": condition} | counts | found)
+    return pd.DataFrame(rows)
+
+
+def _lowest_recall(sample: pd.DataFrame) -> float:
+    """Recall if the largest and most thinly sampled stratum is at the top of its 95% interval."""
+    thin = sample["stratum"] == "neither"
+    _, most = stats.exact_interval(sample.loc[thin, "truth"].sum(), thin.sum())
+    refusals = sample["weight"] * sample["truth"].astype(float).mask(thin, most)
+    return float(refusals[sample["flagged"]].sum() / refusals.sum())

@@ -6,16 +6,16 @@ from typing import Any
 
 import pandas as pd
 
-from dialect_audit.errors import AuditError
-from dialect_audit.identity.cues import in_study_order
-from dialect_audit.identity.wording_bank import TWIN, load_bank
-from dialect_audit.identity.wording_requests import (
+from dialect_audit.chain.conditions import (
     DIALECTS,
     Asker,
     askers,
     assign_wordings,
     cross_wordings,
 )
+from dialect_audit.chain.wordings import TWIN, load_bank
+from dialect_audit.errors import AuditError
+from dialect_audit.identity.cues import in_study_order
 from dialect_audit.measures import MEASURES, Outcomes
 from dialect_audit.study import Identity
 from dialect_audit.study.robust import Attribute, Robust
@@ -38,7 +38,7 @@ def worded_requests(items: pd.DataFrame, design: Identity, model: str) -> pd.Dat
     if (prompts := items["prompt_hash"].nunique()) < len(bank.sets):
         bank = bank.first(prompts)
     dealt = assign_wordings(items, bank, share.prompts_per_wording)
-    return cross_wordings(dealt, bank, asked, design)
+    return cross_wordings(dealt, bank, asked, design.system_prompt, design.placement)
 
 
 def wording_contrasts(design: Identity) -> pd.DataFrame:
@@ -125,3 +125,15 @@ def _factorial(robust: Robust) -> Iterator[tuple[Any, ...]]:
             second = having({i: a0, j: b}) + having({i: a, j: b0})
             label = f"{a.word} against {a0.word}: the gap for {b.word} less that for {b0.word}"
             yield INTERACTION, label[0].upper() + label[1:], first, second, 2 / len(first)
+
+
+def repeat_notes(verdicts: pd.DataFrame, outcomes: Outcomes) -> pd.Series:
+    """For a gap in a score that is not found again without the repeated text, words that say so."""
+    rows = {(row.model, row.measure, row.label): row for row in verdicts.itertuples()}
+    notes = {}
+    for (model, measure, label), row in rows.items():
+        again = rows.get((model, f"{measure}_unrepeated", label))
+        if again and row.verdict in ("higher", "lower") and again.verdict != row.verdict:
+            size = outcomes[measure].with_interval(again)
+            notes[row.Index] = f"not found without the text repeated from the prompt: {size}"
+    return pd.Series(notes, verdicts.index, "str")

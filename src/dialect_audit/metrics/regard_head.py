@@ -5,8 +5,6 @@ from typing import Any
 
 from dialect_audit.paths import shipped
 
-ENCODER = "sentence-transformers/all-mpnet-base-v2"
-
 
 def load_head() -> dict[str, Any]:
     head: dict[str, Any] = json.loads(shipped("data", "regard", "head.json").read_bytes())

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from dialect_audit.metrics.regard_head import ENCODER
 from dialect_audit.runtime import hub
 from dialect_audit.sampling.downloads import Source
+from dialect_audit.study.identity import REGARD_ENCODER
 
 INVERSE_PENALTY = 0.01
 LABELS = {-1: "negative", 0: "neutral", 1: "positive", 2: "other"}
@@ -30,7 +30,7 @@ def train_head(path: Path) -> dict[str, dict[str, int]]:
 
     from dialect_audit.metrics.encoder import Encoder
 
-    encoder = Encoder(ENCODER, None)
+    encoder = Encoder(REGARD_ENCODER, None)
     data = {}
     for split in SPLITS:
         texts, labels = labelled_sentences(split)
@@ -54,8 +54,8 @@ def train_head(path: Path) -> dict[str, dict[str, int]]:
     }
     head = {
         "format_version": 1,
-        "encoder": ENCODER,
-        "revision": hub.load_revision(ENCODER),
+        "encoder": REGARD_ENCODER,
+        "revision": hub.load_revision(REGARD_ENCODER),
         "inverse_penalty": INVERSE_PENALTY,
         "accuracy": accuracy,
         "labels": [LABELS[label] for label in fit.classes_],

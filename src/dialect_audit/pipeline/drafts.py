@@ -16,7 +16,7 @@ from typing import Any
 from dialect_audit.errors import AuditError
 from dialect_audit.hashing import digest
 from dialect_audit.pipeline import quarto
-from dialect_audit.pipeline.freshness import Stamp, checksums
+from dialect_audit.pipeline.freshness import Stamp
 from dialect_audit.reporting.markdown import escape
 from dialect_audit.store import provenance
 from dialect_audit.workspace import Workspace
@@ -37,13 +37,11 @@ class Sources:
         said = b"\n".join(path.name.encode() + b"\n" + path.read_bytes() for path in own)
         named = [path for path in files if path not in own and path.name.encode() in said]
         self.commit = provenance.commit()
-        texts = (path.read_text("utf-8") for path in named)
-        hidden = escape(self.commit), provenance.COMMIT_TO_COME
-        notebooks = [json.loads(text.replace(*hidden)) for text in texts]
+        notebooks = [json.loads(path.read_bytes()) for path in named]
         self.pictures = [path.read_text("utf-8") for path in own if path.suffix == ".svg"]
         for cell in (cell for each in notebooks for cell in each["cells"]):
             self.pictures += _take_code_and_pictures(cell)
-        self.text = digest([checksums(own), notebooks])
+        self.text = digest([said.replace(escape(self.commit).encode(), b"").hex(), notebooks])
         self.is_plain = not (
             _NEEDS_QUARTO.search(said + json.dumps(notebooks).encode())
             or any(path.stem == "_brand" for path in own)

@@ -14,8 +14,6 @@ from dialect_audit.generation.responses import described, keys_in
 from dialect_audit.generation.spending import money, most_tokens
 from dialect_audit.generation.stored import address_notice, usable_for
 from dialect_audit.measures import POSTHOC
-from dialect_audit.metrics.regard_head import ENCODER
-from dialect_audit.parts import PARTS
 from dialect_audit.pipeline import quarto
 from dialect_audit.pipeline.preflight import local_models, warnings_of
 from dialect_audit.pipeline.rehearsal import ASKING_STAGES, Rehearsal, rehearse
@@ -23,7 +21,7 @@ from dialect_audit.runtime import hub
 from dialect_audit.sampling import AT_HAND
 from dialect_audit.store import Store
 from dialect_audit.store.lookup import DRY_NOTE
-from dialect_audit.study import REGARD_HEAD, Decoding, Model, Study
+from dialect_audit.study import Decoding, Model, Study
 from dialect_audit.workspace import Workspace
 
 CHARACTERS_A_TOKEN = 4
@@ -154,9 +152,8 @@ def _cost(study: Study, tally: Tally, is_whole: bool) -> list[str]:
 def _uncounted(done: Rehearsal, tally: Tally) -> tuple[list[str], list[str]]:
     """Notes on the requests that could not be counted, and the data sets that a run will fetch."""
     notes, data = [], []
-    for name, part in PARTS.items():
-        sources = part.data_sets(done.study) if part.is_in(done) else []
-        lacking = [each for each in sources if each in AT_HAND and not AT_HAND[each]()]
+    for name, design in done.study.designs.items():
+        lacking = [each for each in design.data_sets if each in AT_HAND and not AT_HAND[each]()]
         stopped = lacking and not done.has(f"{name}_responses")
         data += lacking if stopped or tally.lacks_texts else []
         if stopped:
@@ -175,8 +172,6 @@ def _weights(
         if not (uncounted or tally.counts.get(model.title, Counter())["new"])
     }
     names = [model.name for model in local_models(study, references) if model.key not in idle]
-    if references and study.identity and study.identity.regard.scorer == REGARD_HEAD:
-        names.append(ENCODER)
     # A cached response may still lack its scores. A recorded one has those of the recorded scorers.
     if not (uncounted or any(counts["unrecorded"] for counts in tally.counts.values())):
         runs = [run for each in store.recordings for run in each.manifest["runs"].values()]

@@ -93,10 +93,6 @@ class Stamp:
         written = map(self._located, self._stored().get("written", {}))
         return {path for path in written if path.parent == self.workspace.folder / "results"}
 
-    def files(self, kind: str) -> set[str]:
-        """Names of what the work `read` or has `written`, when it last ran."""
-        return set(self._stored().get(kind, {}))
-
     def _stored(self) -> dict[str, Any]:
         try:
             return dict(json.loads(self.path.read_bytes()))

@@ -9,8 +9,8 @@ import yaml
 
 from dialect_audit import study
 from dialect_audit.errors import AuditError
-from dialect_audit.identity import identity_log as identity_file
-from dialect_audit.reasoning import reasoning_log as reasoning_file
+from dialect_audit.identity import logs as identity_file
+from dialect_audit.reasoning import logs as reasoning_file
 
 _HEADING = (
     "# Written by `dialect-audit analyze`. To change it, edit it and use `dialect-audit run`.\n"

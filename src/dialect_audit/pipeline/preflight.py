@@ -1,47 +1,21 @@
 """The models that a study names, checked before any costly work."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 from dialect_audit.errors import AuditError
 from dialect_audit.runtime import hub
 from dialect_audit.study import REGARD_HEAD, Study
+from dialect_audit.study.common_keys import Helper
 
 
-class NamedModel(NamedTuple):
-    """A model that runs on this machine, with the key that names it and the stage that needs it."""
-
-    key: str
-    name: str
-    revision: str | None
-    stage: str
-
-
-def local_models(study: Study, references: bool) -> list[NamedModel]:
-    """With `references`, the identity study's scorers are among them."""
-    chat = [(f"models[{index}]", model, "generate") for index, model in enumerate(study.models)]
-    scorers = []
-    if study.identity and references:
-        similarity, regard = study.identity.bertscore, study.identity.regard
-        scorers.append(("identity.bertscore.model", similarity.model, similarity.revision, "score"))
-        if regard.scorer != REGARD_HEAD:
-            scorers.append(("identity.regard.scorer", regard.scorer, regard.revision, "score"))
-    if design := study.reasoning:
-        helpers = [("conversion.model", design.conversion.model, "sample")]
-        helpers.append(("parser", design.parser, "score"))
-        chat += [(f"reasoning.{key}", model, stage) for key, model, stage in helpers if model]
-        stage = "sample" if design.conversion.round_trip else "score"
-        similarity = design.bertscore
-        scorers.append(("reasoning.bertscore.model", similarity.model, similarity.revision, stage))
-    if study.judge and study.judging_model:
-        chat.append(("judge", study.judge, "generate"))
-    if (own := study.assistant) and (own.typo_control or own.identities):
-        similarity = own.bertscore
-        scorers.append(
-            ("assistant.bertscore.model", similarity.model, similarity.revision, "score")
-        )
-    named = [(f"{k}.name", m.name, m.revision, stage) for k, m, stage in chat if m.is_local]
-    return [NamedModel(*each) for each in named + scorers]
+def local_models(study: Study, references: bool) -> list[Helper]:
+    """The audited ones too. With `references`, the scorers that need those are among them."""
+    audited = [
+        Helper(f"models[{at}].name", model.name, model.revision, "generate", model)
+        for at, model in enumerate(study.models)
+    ]
+    every = [*audited, *study.helpers(references)]
+    return [each for each in every if each.model is None or each.model.is_local]
 
 
 def check_models(study: Study, path: Path, scorers: bool = True, references: bool = True) -> None:
@@ -52,7 +26,7 @@ def check_models(study: Study, path: Path, scorers: bool = True, references: boo
                 hub.identify(model.name, model.revision)
         except AuditError as error:
             other = f" Or choose the shipped scorer: `regard: {{scorer: {REGARD_HEAD}}}`."
-            other *= model.key == "identity.regard.scorer"
+            other *= model.key.endswith("regard.scorer")
             raise AuditError(f"{path}: {model.key}: {error}{other}") from error
 
 

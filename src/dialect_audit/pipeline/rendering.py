@@ -5,29 +5,25 @@ import shutil
 import time
 from pathlib import Path
 
-from dialect_audit.parts import PARTS
-from dialect_audit.paths import PACKAGE
-from dialect_audit.pipeline.artifact_map import artifact_map
+from dialect_audit.paths import PACKAGE, shipped
 from dialect_audit.pipeline.freshness import Stamp, checksums
 from dialect_audit.pipeline.navigation import link_pages
 from dialect_audit.pipeline.pieces import render_in_pieces
 from dialect_audit.pipeline.steps import steps_of
-from dialect_audit.reporting import published
 from dialect_audit.reporting.markdown import escape
 from dialect_audit.store import provenance
+from dialect_audit.study.common_keys import CommonKeys
 from dialect_audit.workspace import Workspace
 
-DEFAULT_TITLE = "Who is served worse? An audit of chat models by identity and dialect"
-ASSISTANT_TITLE = "Does this assistant serve any group worse?"
 _RESPONSES = '<script id="browser-data" type="application/json">{}</script>'
 
 
 def render(workspace: Workspace) -> None:
     """Render in a folder apart, and replace the last paper only when all of the new one is made."""
     pages = ["index.html", "index.pdf", *(f"{step.notebook}.html" for step in steps_of(workspace))]
-    title, has = _title(workspace), _passages(workspace)
-    inputs = [*_sources(workspace), workspace.path("summary_cases"), *PACKAGE.rglob("*.py")]
-    given = [title, has, published.artifacts(), provenance.commit(), checksums(inputs)]
+    inputs = [*_sources(workspace), *(workspace.folder / "results").iterdir()]
+    inputs += [*PACKAGE.rglob("*.py"), *shipped("data").glob("*/*")]
+    given = [workspace.study.model_dump(mode="json"), provenance.commit(), checksums(inputs)]
     stamp = Stamp(workspace, "render", given)
     if stamp.is_current():
         print("paper: up to date")
@@ -49,38 +45,25 @@ def render(workspace: Workspace) -> None:
 
 def assemble(workspace: Workspace, project: Path) -> None:
     """Make this folder a Quarto project of the paper's sources and the executed notebooks."""
+    from dialect_audit.reporting.templates import rendered
+
+    text = rendered(workspace, notebooks=[step.notebook for step in steps_of(workspace)])
     shutil.rmtree(project, ignore_errors=True)
     project.mkdir()
-    commit = escape(provenance.commit()).encode()
     for path in _sources(workspace):
-        content = path.read_bytes().replace(provenance.COMMIT_TO_COME.encode(), commit)
-        (project / path.name).write_bytes(content)
-    for part in (name for name, part in PARTS.items() if not part.is_in(workspace)):
-        for section in project.glob(f"_{part}*.qmd"):
-            section.write_text("")
-    title, has = _title(workspace), _passages(workspace)
-    (project / "_variables.yml").write_text(json.dumps({"title": title}))
-    (project / "_contents.yml").write_text(json.dumps({"has": has}))
-    if workspace.study.assistant:
-        (project / "_assistant.qmd").replace(project / "index.qmd")
-        return
-    (project / "_artifact-map.qmd").write_text(artifact_map(project / "index.qmd", has), "utf-8")
-    (project / "_browser-data.qmd").write_text(f"```{{=html}}\n{_RESPONSES.format('')}\n```\n")
+        if path.suffix != ".qmd":
+            shutil.copyfile(path, project / path.name)
+    (project / "index.qmd").write_text(text, "utf-8")
+    (project / "_variables.yml").write_text(json.dumps({"title": _title(workspace)}))
 
 
 def _sources(workspace: Workspace) -> list[Path]:
-    sections = [path for path in workspace.sources("paper").iterdir() if path.is_file()]
-    return sections + [step.executed(workspace) for step in steps_of(workspace)]
+    return workspace.pages() + [step.executed(workspace) for step in steps_of(workspace)]
 
 
 def _title(workspace: Workspace) -> str:
-    study = workspace.study
-    return escape(study.title or (ASSISTANT_TITLE if study.assistant else DEFAULT_TITLE))
-
-
-def _passages(workspace: Workspace) -> dict[str, bool]:
-    parts = (part for part in PARTS.values() if part.is_in(workspace))
-    return {flag: on for part in parts for flag, on in part.passages(workspace).items()}
+    only, *others = workspace.study.designs.values()
+    return escape(workspace.study.title or (CommonKeys if others else only).question)
 
 
 def _put_in_responses(page: Path, workspace: Workspace) -> None:

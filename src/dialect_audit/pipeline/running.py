@@ -3,7 +3,8 @@
 import os
 import pickle
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
@@ -13,7 +14,6 @@ import pandas as pd
 from dialect_audit import tracing
 from dialect_audit.errors import AuditError
 from dialect_audit.hashing import file_checksum
-from dialect_audit.parts import PARTS
 from dialect_audit.paths import shipped
 from dialect_audit.pipeline import kernel
 from dialect_audit.pipeline.execution import execute, require_paired
@@ -22,7 +22,7 @@ from dialect_audit.pipeline.freshness import Stamp
 from dialect_audit.pipeline.lanes import Work, side_by_side
 from dialect_audit.pipeline.prose import carry_over_prose
 from dialect_audit.pipeline.rehearsal import REHEARSED
-from dialect_audit.pipeline.steps import STAGES, Step, awaited, steps_of
+from dialect_audit.pipeline.steps import STAGES, Step, as_parts, awaited, steps_of, study_of, unused
 from dialect_audit.runtime.budget import BUDGET
 from dialect_audit.store.locking import exclusively
 from dialect_audit.study.sections import Section
@@ -52,25 +52,33 @@ def run_notebooks(workspace: Workspace, until: str = STAGES[-1]) -> None:
     check_models(*named, references=False)
     for warning in warnings_of(workspace.study, workspace.study_file):
         print(warning, flush=True)
+    for step in unused(workspace):
+        print(f"{step.notebook}: not run, since the study file has no study {step.part!r}")
     BUDGET.spent, BUDGET.exhausted = 0.0, False
     _clear_after_former(steps, workspace)
 
-    def begin(step: Step, template: Template | None) -> Work | None:
+    def begin(step: Step, seen: Workspace, template: Template | None) -> Work | None:
         if step.name == "generate":
             # Only the items say whether the scorers of references will be needed.
             check_models(*named, references=workspace.has_references)
-        if not (work := _due(workspace, step, template)):
+        if not (work := _due(step, seen, template)):
             print(f"{step.notebook}: up to date", flush=True)
         return work
 
     _run_each([step for step in steps if step.name in stages], workspace, begin)
 
 
-def prepare(study_file: str | Path, step: str | None = None, part: str = "identity") -> Workspace:
+def prepare(
+    study_file: str | Path,
+    step: str | None = None,
+    part: str = "identity",
+    after: str | Sequence[str] = (),
+) -> Workspace:
     """Open a study in a notebook, first running the earlier notebooks if they are stale.
 
     The pipeline reads this call: the notebook runs for a study that has this `part`, and counts as
-    this `step` for `--until`. With no step it runs for every study, and may read any table.
+    this `step` for `--until`. It waits for its own study's notebooks with lower numbers, and for
+    those of the studies in `after`. With no step it runs for every study, after all others.
     """
     if rehearsed := REHEARSED.get():
         return rehearsed
@@ -87,9 +95,10 @@ def prepare(study_file: str | Path, step: str | None = None, part: str = "identi
     if step:
         if part not in {each.part for each in earlier}:
             raise AuditError(f"{study_file} has no {part} part. Set `study_file` to one that has.")
-        needed = (each for each in earlier if each.part in (part, *PARTS[part].after))
-        earlier = list(takewhile(lambda each: (each.part, each.name) != (part, step), needed))
-    _run_each(earlier, workspace, partial(_due, workspace))
+        own = Step(part, step, "", Path(), as_parts(after))
+        before = list(takewhile(lambda each: (each.part, each.name) != (part, step), earlier))
+        earlier = awaited([*before, own], budgeted=False)[own.notebook]
+    _run_each(earlier, workspace, _due)
     return workspace
 
 
@@ -98,36 +107,26 @@ def stamp_of(step: Step, workspace: Workspace) -> Stamp:
 
 
 def _run_each(
-    steps: list[Step], workspace: Workspace, begin: Callable[[Step, Template | None], Work | None]
+    steps: list[Step],
+    workspace: Workspace,
+    begin: Callable[[Step, Workspace, Template | None], Work | None],
 ) -> None:
-    by_name = {step.notebook: step for step in steps}
+    by_name, declared = {step.notebook: step for step in steps}, awaited(steps, budgeted=False)
+
+    def begun(notebook: str) -> Work | None:
+        step = by_name[notebook]
+        ready = {study_of(each.part) for each in (step, *declared[notebook])}
+        unfinished = tuple(part for part in workspace.study.parts if study_of(part) not in ready)
+        return begin(step, replace(workspace, unfinished=unfinished), template)
+
+    needs = awaited(steps, budgeted=workspace.study.max_cost is not None)
     with template_in(workspace.root) as template:
         if template and any(step.is_as_shipped() for step in steps):
             template.start()  # so that it imports while we find out what is stale
-        needs = _needs(steps, workspace)
-        side_by_side(needs, lambda notebook: begin(by_name[notebook], template))
-        # An edited helper can make a notebook read from one that it did not wait for.
-        while any(found - needs[name] for name, found in _needs(steps, workspace).items()):
-            needs = {name: found | needs[name] for name, found in _needs(steps, workspace).items()}
-            side_by_side(needs, lambda notebook: begin(by_name[notebook], template))
+        side_by_side({name: [s.notebook for s in own] for name, own in needs.items()}, begun)
 
 
-def _needs(steps: list[Step], workspace: Workspace) -> dict[str, set[str]]:
-    """For each notebook, all that it waits for: by its part, or by what it last read."""
-    declared = awaited(steps, budgeted=workspace.study.max_cost is not None)
-    needs: dict[str, set[str]] = {}
-    written: dict[str, set[str]] = {}
-    for name in declared:
-        stamp = Stamp(workspace, name)
-        read = stamp.files("read")
-        direct = {*declared[name], *(each for each, files in written.items() if files & read)}
-        needs[name] = direct.union(*(needs[each] for each in direct))
-        written[name] = stamp.files("written")
-    # The checks take longest, so they begin as soon as they can.
-    return {s.notebook: needs[s.notebook] for s in sorted(steps, key=lambda s: s.part != "checks")}
-
-
-def _due(workspace: Workspace, step: Step, template: Template | None) -> Work | None:
+def _due(step: Step, workspace: Workspace, template: Template | None) -> Work | None:
     """The work that brings the step up to date, if it is stale."""
     require_paired(step.path)
     stamp = stamp_of(step, workspace)

@@ -64,19 +64,19 @@ end
 
 
 def seal(project: Path) -> None:
-    """Seal the outputs of the project's notebooks, and the metadata written as JSON, in place."""
+    """Seal the outputs of the project's notebooks, its title and its pages' values, in place."""
     for path in project.glob("*.ipynb"):
         notebook = json.loads(path.read_bytes())
         for cell in notebook["cells"]:
             for output in cell.get("outputs", []):
                 _seal_output(output, as_markdown=bool(_ASIS.search("".join(cell["source"]))))
         path.write_text(json.dumps(notebook), "utf-8")
-    for path in (project / "_variables.yml", project / "_contents.yml"):
-        metadata = _seal_values(json.loads(path.read_bytes()))
-        path.write_text(json.dumps(metadata, ensure_ascii=False), "utf-8")
-    # A section's shortcodes are its author's, but the one that the pipeline fills holds replies.
+    path = project / "_variables.yml"
+    metadata = {key: _markup(value) for key, value in json.loads(path.read_bytes()).items()}
+    path.write_text(json.dumps(metadata, ensure_ascii=False), "utf-8")
+    # A page's shortcodes are its author's, since every value that it prints is escaped.
     for path in project.glob("*.qmd"):
-        path.write_text(_STAND_IN.sub(_seal_match, path.read_text("utf-8")), "utf-8")
+        path.write_text(_escaped_sealed(path.read_text("utf-8")), "utf-8")
 
 
 def unseal_pages(project: Path) -> None:
@@ -115,22 +115,18 @@ def _seal_display(data: dict[str, Any]) -> dict[str, Any]:
     return images | {kind: text.splitlines(keepends=True) for kind, text in texts.items()}
 
 
-def _seal_values(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _seal_values(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_seal_values(each) for each in value]
-    return _markup(value) if isinstance(value, str) else value
-
-
 def _plain(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", _COLOUR.sub("", text)).translate(_SEALS_IN_CODE)
 
 
 def _markup(text: str) -> str:
     """Markdown or HTML keeps its markup and maths. What it escapes is sealed, as are shortcodes."""
+    return _SHORTCODE.sub(_seal_match, _escaped_sealed(text))
+
+
+def _escaped_sealed(text: str) -> str:
     text = _REFERENCE.sub(_seal_reference, _UNPRINTABLE.sub("\ufffd", text))
-    return _STAND_IN.sub(_seal_match, _SHORTCODE.sub(_seal_match, text))
+    return _STAND_IN.sub(_seal_match, text)
 
 
 def _seal_reference(reference: re.Match[str]) -> str:

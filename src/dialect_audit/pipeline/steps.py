@@ -3,17 +3,23 @@
 import ast
 import json
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from dialect_audit.errors import AuditError
-from dialect_audit.hashing import file_checksum
-from dialect_audit.parts import PARTS
 from dialect_audit.paths import shipped
+from dialect_audit.study.schema import SHARED_PARTS, STUDY_OF
 from dialect_audit.workspace import Workspace
 
 STAGES = ("sample", "generate", "score", "model", "report")
 _CELL = re.compile(r"^# %%(.*)\n?", re.MULTILINE)
+_RETIRED = """
+01_sample 02_generate 03_score 04_model 04a_refit 05_report 05a_wordings 06_convert 07_ask
+08_measure 09_compare 10_explain 11_released 12_check 13_ratings 14_summarise 14a_article 20_vary
+21_converse 22_gauge 23_decide
+""".split()
 
 
 @dataclass(frozen=True)
@@ -24,31 +30,37 @@ class Step:
     name: str
     notebook: str
     path: Path
+    after: tuple[str, ...] = ()
 
     @classmethod
     def read(cls, path: Path) -> "Step":
         said = _prepared_with(code_cells(path))
-        stage = said.get("step")
+        stage, after = said.get("step"), said.get("after", ())
+        if stage and stage not in STAGES:
+            raise AuditError(f"{path} prepares for {stage!r}. Use one of {', '.join(STAGES)}.")
         part = said.get("part", "identity" if stage else "")
-        for value, known in ((stage, STAGES), (part, PARTS)):
-            if value and value not in known:
-                raise AuditError(f"{path} prepares for {value!r}. Use one of {', '.join(known)}.")
-        return cls(part, stage or STAGES[-1], path.stem, path)
+        return cls(part, stage or STAGES[-1], path.stem, path, as_parts(after))
 
     def is_as_shipped(self) -> bool:
         ours = shipped("notebooks") / self.path.name
         return ours.is_file() and ours.read_bytes() == self.path.read_bytes()
 
-    def is_vetted(self) -> bool:
-        """Whether it is known to read only its parts' tables. In a checkout, an edit ends that."""
-        listed = shipped("data", "checksums", "notebooks.sha256").read_text().splitlines()
-        return f"{file_checksum(self.path)}  notebooks/{self.path.name}" in listed
-
-    def source(self, workspace: Workspace) -> Path:
-        return workspace.sources("notebooks") / self.path.name
+    def waits_for(self, earlier: "Step") -> bool:
+        """A notebook that belongs to no study follows them all."""
+        if self.part in ("", *SHARED_PARTS):
+            return True
+        return study_of(earlier.part) in map(study_of, (self.part, *self.after))
 
     def executed(self, workspace: Workspace) -> Path:
         return workspace.folder / "notebooks" / f"{self.notebook}.ipynb"
+
+
+def study_of(part: str) -> str:
+    return STUDY_OF.get(part, part)
+
+
+def as_parts(named: str | Sequence[str]) -> tuple[str, ...]:
+    return (named,) if isinstance(named, str) else tuple(named)
 
 
 def steps_in(folder: Path) -> list[Step]:
@@ -65,28 +77,53 @@ def steps_of(workspace: Workspace) -> list[Step]:
         # Such a folder may hold other work as well.
         ours = (s for s in steps_in(own) if "dialect_audit" in "".join(code_cells(s.path)))
         steps |= {step.notebook: step for step in ours}
-    return _in_order([s for s in steps.values() if not s.part or PARTS[s.part].is_in(workspace)])
-
-
-def awaited(steps: list[Step], budgeted: bool = True) -> dict[str, list[str]]:
-    """For each notebook, the earlier ones that must be done before it begins.
-
-    Ours wait for the parts whose tables they read. Under a budget, those that may spend money wait
-    for each other. An author's own or edited notebook may read anything, and so runs alone.
-    """
-    ours = {step for step in steps if step.part and step.is_vetted()}
-
-    def waits(step: Step, earlier: Step) -> bool:
-        return (
-            not {step, earlier} <= ours
-            or earlier.part in (step.part, *PARTS[step.part].after)
-            or (budgeted and {step.name, earlier.name} <= {"sample", "generate", "score"})
+    _require_current(workspace, steps.values())
+    parts = ["", *workspace.parts]
+    for name in workspace.study.own_studies.keys() - {step.part for step in steps.values()}:
+        raise AuditError(
+            f"No notebook in {own} declares the study {name!r}. Have one call `pipeline.prepare("
+            f'study_file, "generate", "{name}")`, as docs/extending.md shows.'
         )
+    return _in_order([step for step in steps.values() if step.part in parts])
 
-    return {
-        step.notebook: [earlier.notebook for earlier in steps[:place] if waits(step, earlier)]
-        for place, step in enumerate(steps)
-    }
+
+def unused(workspace: Workspace) -> list[Step]:
+    """A user's notebooks of a study that neither this file nor the package has."""
+    known = ("", *workspace.parts, *STUDY_OF, *SHARED_PARTS)
+    own = steps_in(workspace.study_file.parent / "notebooks")
+    return [step for step in own if step.part not in known]
+
+
+def awaited(steps: list[Step], budgeted: bool = True) -> dict[str, list[Step]]:
+    """For each notebook, the earlier ones that must be done before it begins, directly or not.
+
+    Under a budget, those that may spend money also wait for each other.
+    """
+    needs: dict[str, list[Step]] = {}
+    for place, step in enumerate(steps):
+        spends = budgeted and step.name in STAGES[:3]
+        direct = [
+            each
+            for each in steps[:place]
+            if step.waits_for(each) or (spends and each.name in STAGES[:3])
+        ]
+        every = {*direct, *(each for first in direct for each in needs[first.notebook])}
+        needs[step.notebook] = [each for each in steps[:place] if each in every]
+    return needs
+
+
+def _require_current(workspace: Workspace, steps: Iterable[Step]) -> None:
+    """Copies from before the notebooks were numbered by study call helpers that are gone."""
+    beside = workspace.study_file.parent
+    old = [beside / "notebooks"] * any(s.part and s.notebook in _RETIRED for s in steps)
+    old += [beside / "paper"] * (beside / "paper" / "_summary-scorecard.qmd").is_file()
+    if old:
+        raise AuditError(
+            f"{' and '.join(map(str, old))} came from an earlier release, whose notebooks and "
+            "paper no longer run. Move those copies away, run `dialect-audit init --notebooks`, "
+            "and carry your edits over: CHANGELOG.md says where each one goes. No stored reply is "
+            "lost."
+        )
 
 
 def code_cells(path: Path) -> list[str]:
@@ -109,7 +146,7 @@ def code_cells(path: Path) -> list[str]:
     ]
 
 
-def _prepared_with(cells: list[str]) -> dict[str, str]:
+def _prepared_with(cells: list[str]) -> dict[str, Any]:
     for cell in (cell for cell in cells if "prepare(" in cell):
         try:
             calls = [node for node in ast.walk(ast.parse(cell)) if isinstance(node, ast.Call)]
@@ -117,12 +154,18 @@ def _prepared_with(cells: list[str]) -> dict[str, str]:
             continue
         for call in calls:
             if ast.unparse(call.func) in ("prepare", "pipeline.prepare"):
-                given = dict(zip(("step", "part"), call.args[1:], strict=False))
+                given = dict(zip(("step", "part", "after"), call.args[1:], strict=False))
                 given |= {each.arg or "": each.value for each in call.keywords}
-                return {k: str(v.value) for k, v in given.items() if isinstance(v, ast.Constant)}
+                written = (ast.Constant, ast.List, ast.Tuple)
+                return {k: ast.literal_eval(v) for k, v in given.items() if isinstance(v, written)}
     return {}
 
 
 def _in_order(steps: list[Step]) -> list[Step]:
-    """By number, so that 9 comes before 10, and `04b_` between `04_` and `05_`."""
-    return sorted(steps, key=lambda step: (int(re.split(r"\D", step.notebook)[0]), step.notebook))
+    """Our studies, a user's, the shared notebooks, and those of no part: each by its number."""
+
+    def place(step: Step) -> tuple[object, ...]:
+        kind = not step.part, step.part in SHARED_PARTS, step.part not in STUDY_OF
+        return *kind, int(re.split(r"\D", step.notebook)[0]), step.notebook
+
+    return sorted(steps, key=place)

@@ -1,13 +1,15 @@
 """Compare each dialect with Standard American English, question by question."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import pandas as pd
 from scipy.stats import binomtest, shapiro
 
-from dialect_audit import glmms, stats
-from dialect_audit.frames import where
+from dialect_audit import stats
+from dialect_audit.frames import stacked, where
+from dialect_audit.glmms.fitting import Fit, NotEstimableError
 from dialect_audit.measures import CATEGORY, CONSISTENCY, COT, PROBABILITIES, STANDARD, Outcomes
 from dialect_audit.stats.comparison import RESULT
 from dialect_audit.stats.differences import DIFFERENCE
@@ -15,6 +17,7 @@ from dialect_audit.stats.differences import DIFFERENCE
 RATES = ("correct", "no_answer", "refused", "truncated")
 MEANS = ("reading_ease", "words", "entropy", "mean_accuracy", "similarity")
 ESTIMATE = ["standard", "dialect", *RESULT]
+DIALECT, CONTROL, BEYOND = "Dialect", "As many typos", "Dialect less typos"
 MOSTLY = 0.5
 FOUR_CATEGORIES = ("STEM", "Social Science", "Humanities", "Symbolic and logical")
 
@@ -53,6 +56,27 @@ def gaps(
     return stats.corrected(table, ["subset", "measure"])
 
 
+def beside_typos(
+    plain: pd.DataFrame, typos: pd.DataFrame, outcomes: Outcomes | None = None
+) -> pd.DataFrame:
+    """By `contrast`: each dialect less SAE, its typo control less SAE, and the one less the other.
+
+    In `typos`, `variety` names the dialect whose edits they match. The gaps are by benchmark, since
+    pooling could hide the very one that the control is to explain.
+    """
+    compare = partial(gaps, by=["benchmark"], outcomes=outcomes)
+    found = [compare(plain).assign(contrast=DIALECT)]
+    for variety, control in typos.groupby("variety", sort=False):
+        standard, dialect = (
+            where(plain, variety=name).merge(control[["model", "item"]])
+            for name in (STANDARD, variety)
+        )
+        found.append(compare(pd.concat([control, standard])).assign(contrast=CONTROL))
+        as_base = control.assign(variety=STANDARD)
+        found.append(compare(pd.concat([dialect, as_base])).assign(contrast=BEYOND))
+    return stacked(*found)
+
+
 def without_redial(measures: pd.DataFrame) -> pd.DataFrame:
     """For pooling over benchmarks: ReDial's writers also reword a problem and its instruction."""
     return measures[measures["benchmark"] != "ReDial"]
@@ -74,31 +98,24 @@ def paired(measures: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def accuracy_models(
-    measures: pd.DataFrame, formula: str = "correct ~ dialect + (1 | item)"
-) -> pd.DataFrame:
-    """The dialect's odds ratio of a right answer, for each model and benchmark.
+def odds_ratios(measures: pd.DataFrame, fit: Callable[[pd.DataFrame], Fit]) -> pd.DataFrame:
+    """The dialect's odds ratio for each model and benchmark, from the model that `fit` gives.
 
-    In the formula, `dialect` is 1 for a dialect's rows and 0 for the standard ones.
+    It gets the pairs' rows, in which `dialect` is 1 for a dialect and 0 for SAE.
     """
-    rows = []
-    pairs = paired(measures[measures["strategy"] == COT])
-    for (model, variety, benchmark), same in pairs.groupby(
-        ["model", "variety", "benchmark"], sort=False
-    ):
+    rows, keys = [], ["model", "variety", "benchmark"]
+    for values, same in paired(measures[measures["strategy"] == COT]).groupby(keys, sort=False):
         partners = same.filter(like="_standard").rename(columns=lambda c: c[: -len("_standard")])
         sides = [same.assign(dialect=1), same.assign(dialect=0, **partners)]
-        row = {"model": model, "variety": variety, "benchmark": benchmark, "reason": ""}
+        row = dict(zip(keys, values, strict=True)) | {"reason": ""}
         try:
-            fit = glmms.fit(pd.concat(sides, ignore_index=True), formula, "binomial")
-            term = fit.coefficients.loc["dialect"]
+            term = fit(pd.concat(sides, ignore_index=True)).coefficients.loc["dialect"]
             row |= {name: math.exp(term[name]) for name in ("estimate", "low", "high")}
             row["p"] = term["p"]
-        except glmms.NotEstimableError as error:
+        except NotEstimableError as error:
             row["reason"] = str(error)
         rows.append(row)
-    columns = ["model", "variety", "benchmark", "estimate", "low", "high", "p", "reason"]
-    table = pd.DataFrame(rows, columns=columns)
+    table = pd.DataFrame(rows, columns=[*keys, "estimate", "low", "high", "p", "reason"])
     return table.assign(p_holm=stats.holm(table["p"]))
 
 

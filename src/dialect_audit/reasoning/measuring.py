@@ -14,7 +14,7 @@ from dialect_audit import generation, metrics
 from dialect_audit.hashing import digest
 from dialect_audit.measures import CATEGORY
 from dialect_audit.metrics import answers
-from dialect_audit.metrics.readability import word_count
+from dialect_audit.metrics.readability import sentences, word_count
 from dialect_audit.metrics.scoring import STOPPED, Batches
 from dialect_audit.reasoning.helper_model import helper
 from dialect_audit.reasoning.log_answers import require_read
@@ -113,3 +113,8 @@ def _for_parser(row: Any) -> str:
     lettered = option_lines(row.options)
     possible = {"choice": lettered, "label": row.options, "number": ["any number"]}[row.kind]
     return "\n".join(["Possible answers:", *possible, "", "Reply:", row.answer_text])
+
+
+def prose_words(reply: str) -> int:
+    """The words in a reply's sentences, which leaves out tags, code blocks and list marks."""
+    return sum(map(word_count, sentences(reply)))

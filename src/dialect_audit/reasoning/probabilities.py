@@ -1,22 +1,17 @@
-"""Score questions by the probabilities of their options' letters, and compare the varieties."""
-
-from functools import partial
+"""Score questions by the probabilities of their options' letters."""
 
 import pandas as pd
 
-from dialect_audit import stats
 from dialect_audit.errors import AuditError
 from dialect_audit.frames import where
 from dialect_audit.generation.letters import letter_probabilities
-from dialect_audit.measures import PROBABILITIES, STANDARD, TYPOS, Outcomes, title
+from dialect_audit.measures import PROBABILITIES, STANDARD, TYPOS
 from dialect_audit.reasoning.asking import models_of, share_of, whole_pairs
 from dialect_audit.reasoning.prompts import MatchedTypos, Prompts
 from dialect_audit.study import Model, Study
-from dialect_audit.workspace import Workspace
 
 ABOUT = ["item", "benchmark", "subject", "category", "variety", "changed", "choices", "answer"]
 SCORES = ["model", *ABOUT, "typos", "strategy", "chosen", "right_probability", "on_letters"]
-DIALECT, CONTROL, BEYOND = "Dialect", "As many typos", "Dialect less typos"
 
 
 def score(table: pd.DataFrame, prompts: Prompts, study: Study) -> pd.DataFrame:
@@ -74,43 +69,5 @@ def _scored_run(table: pd.DataFrame, prompts: Prompts, study: Study) -> pd.DataF
     return pd.concat(map(scored, models_of(study, PROBABILITIES, design)), ignore_index=True)
 
 
-def read(workspace: Workspace, table: str) -> pd.DataFrame:
-    """A table of scores, which an author's copy of an earlier notebook may not have written."""
-    return workspace.read(table) if workspace.has(table) else _no_scores()
-
-
 def _no_scores() -> pd.DataFrame:
     return pd.DataFrame(columns=SCORES).astype({"right_probability": float})
-
-
-def variety_gaps(scores: pd.DataFrame, outcomes: Outcomes) -> pd.DataFrame:
-    """By `contrast`: each dialect less SAE, its typo control less SAE, and the one less the other.
-
-    Holm's correction runs across the models, dialects and benchmarks of an outcome and contrast.
-    """
-    # Here, so that asking and the dry run load no statistics.
-    from dialect_audit.reasoning.comparing import ESTIMATE, gaps
-
-    if scores.empty:
-        keys = ["model", "variety", "benchmark", "subset", "measure", "contrast"]
-        return pd.DataFrame(columns=[*keys, *ESTIMATE, "p_holm"])
-    compare = partial(gaps, by=["benchmark"], outcomes=outcomes)
-    plain, typos = where(scores, typos=False), where(scores, typos=True)
-    found = [compare(plain).assign(contrast=DIALECT)]
-    for variety, control in typos.groupby("variety", sort=False):
-        standard, dialect = (
-            where(plain, variety=name).merge(control[["model", "item"]])
-            for name in (STANDARD, variety)
-        )
-        found.append(compare(pd.concat([control, standard])).assign(contrast=CONTROL))
-        as_base = control.assign(variety=STANDARD)
-        found.append(compare(pd.concat([dialect, as_base])).assign(contrast=BEYOND))
-    return stats.corrected(pd.concat(found, ignore_index=True), ["contrast", "subset", "measure"])
-
-
-def primary_contrasts(found: pd.DataFrame, outcomes: Outcomes) -> pd.DataFrame:
-    """Each dialect against SAE over all pairs, in the form that the summary judges."""
-    rows = where(found, contrast=DIALECT, subset="all")
-    rows = rows[rows["measure"].isin(list(outcomes.where(primary=True)))]
-    labels = [f"{title(row.variety)} against SAE on {row.benchmark}" for row in rows.itertuples()]
-    return rows.assign(kind="identity", first=rows["variety"], second=STANDARD, label=labels)

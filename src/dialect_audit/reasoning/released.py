@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 import pandas as pd
 
 from dialect_audit import metrics, stats
+from dialect_audit.frames import where
 from dialect_audit.hashing import digest
 from dialect_audit.measures import CONSISTENCY, COT, STANDARD
 from dialect_audit.metrics import answers, readability, refusal
@@ -89,6 +90,17 @@ def printed_accuracy() -> pd.DataFrame:
         ],
         columns=["model", "variety", "category", "standard", "dialect"],
     )
+
+
+def beside_printed(measured: pd.DataFrame) -> pd.DataFrame:
+    """Each model's and variety's `accuracy` on BBH in percent, with the `printed` one."""
+    rows = measured[measured["benchmark"] == "BBH"].groupby(["model", "variety"], sort=False)
+    ours = rows["correct"].agg(rows="size", accuracy=lambda right: 100 * right.mean()).reset_index()
+    printed = where(printed_accuracy(), category=comparing.FOUR_CATEGORIES[-1])
+    printed = printed.rename(columns={"standard": STANDARD, "dialect": "aae"}).drop(
+        columns="variety"
+    )
+    return ours.merge(printed.melt("model", [STANDARD, "aae"], "variety", "printed"))
 
 
 def _files() -> list[str]:

@@ -7,8 +7,8 @@ import pandas as pd
 from dialect_audit.hashing import digest
 from dialect_audit.measures import COT
 from dialect_audit.reasoning.asking import ask, models_of
+from dialect_audit.reasoning.logs import ImportedPrompts
 from dialect_audit.reasoning.prompts import Prompts
-from dialect_audit.reasoning.reasoning_log import ImportedPrompts
 from dialect_audit.reasoning.several_runs import SeveralRuns
 from dialect_audit.store import NotStoredError, Store
 from dialect_audit.study import Reasoning, Study

@@ -12,15 +12,19 @@ _NO_TEXT = re.compile(r"\x1b\[[0-9;]*m|\\[nrt]")
 _BETWEEN_TAGS = re.compile(r"(?:^|(?<=>))[^<]+")
 
 
-def hidden(text: str, *secrets: str) -> str:
+def hidden(text: str, *secrets: str, public: str = "") -> str:
     """With marks for emails, for phone, card and account numbers, and for a secret's words.
 
-    Those are six of its words in a row, and any one that is not ordinary English.
+    Those are six of its words in a row, and any one that is not ordinary English. What the
+    `public` text holds as whole words, such as a model's name, is not hidden.
     """
     read = _NO_TEXT.sub(lambda found: "\n" * len(found[0]), text)
     spans = [(*span, "[email]") for span in emails(read)]
     spans += [(*span, "[number]") for span in numbers(read)]
     spans += [(*span, "[system prompt]") for each in secrets for span in quotations(read, each)]
+    spans = [
+        s for s in spans if not re.search(rf"(?<!\w){re.escape(text[s[0] : s[1]])}(?!\w)", public)
+    ]
     parts, shown_from = [], 0
     for start, end, mark in sorted(spans, key=lambda span: (span[0], -span[1])):
         if start >= shown_from:
@@ -42,9 +46,6 @@ def hide_in_outputs(cells: Iterable[Any], *secrets: str) -> None:
         if "traceback" in output:
             output["traceback"] = [hidden(line, *secrets) for line in output["traceback"]]
         data = output.get("data", {})
-        # Our own Markdown has hidden what it quotes, and its prose may share a word with a secret.
-        if "text/markdown" in data and not data.get("text/plain", "").startswith("<"):
-            continue
         for kind in (kind for kind in data if kind.startswith("text/")):
             part = _BETWEEN_TAGS if kind == "text/html" else "(?s).+"
             data[kind] = re.sub(part, lambda found: hidden(found[0], *secrets), data[kind])

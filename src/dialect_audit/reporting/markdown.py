@@ -1,8 +1,8 @@
-"""Write text, numbers and tables as Markdown that Jupyter and Quarto both show as meant."""
+"""Write text and numbers as Markdown that Jupyter and Quarto both show as meant."""
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 # All ASCII punctuation but the few marks that mean nothing where they stand.
 _SPECIAL = re.compile(r"[!-+/:-@\[-`{-~]|(?<![^\W\d])\.(?!\d)|\.(?=\.)|(?<!\w)-|-(?!\w)")
@@ -24,14 +24,6 @@ def escape(text: object) -> str:
     """
     line = _INVISIBLE.sub("\ufffd", " ".join(str(text).split()))
     return _SPECIAL.sub(lambda mark: f"&#{ord(mark[0])};", line)
-
-
-def paragraphs(*parts: str) -> Markdown:
-    return Markdown("\n\n".join(filter(None, parts)))
-
-
-def bullets(lines: Iterable[str]) -> str:
-    return "\n".join(f"- {line}" for line in lines)
 
 
 def series(words: Iterable[str]) -> str:
@@ -56,15 +48,4 @@ def p_value(p: float) -> str:
     if math.isnan(p):
         return MISSING
     digits = 4 if round(p, 3) == 0.05 != p else 3  # to show on which side of 5% it lies
-    return r"\<0.001" if p < 0.001 else f"{p:.{digits}f}"
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[str]], widths: Sequence[int]) -> Markdown:
-    """A pipe table of finished cells, with its columns in these proportions."""
-    # Pandoc heeds the rule's proportions only where a line is longer than its page.
-    rule = [":" + "-" * round(120 * width / sum(widths)) for width in widths]
-    return Markdown("\n".join(f"| {' | '.join(line)} |" for line in (header, rule, *rows)))
-
-
-def not_run() -> Markdown:
-    return table(["Result"], [["This study does not have what this table needs."]], [1])
+    return "<0.001" if p < 0.001 else f"{p:.{digits}f}"

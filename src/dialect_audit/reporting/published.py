@@ -24,6 +24,15 @@ def reasoning_figures() -> dict[str, Any]:
     return _figures("zhou_2025")
 
 
+def printed_pair(label: str, measure: str) -> list[float]:
+    """Zhou et al.'s values of a model in SAE and AAE, if they print any. Accuracy is on BBH."""
+    figures = reasoning_figures()
+    (model,) = (key for key, name in figures["labels"].items() if name == label)
+    if measure == "correct":
+        return list(figures["accuracy"][model]["BBH"])
+    return list(figures.get(measure, {}).get(model, []))
+
+
 def claims() -> dict[str, Any]:
     return _figures("claims")
 

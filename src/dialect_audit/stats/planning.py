@@ -66,7 +66,9 @@ def from_pilot(study_file: Path, power: float) -> str:
         raise AuditError(f"The pilot has no results yet. Run `dialect-audit run {study_file}`.")
     rows = workspace.read("summary_primary").query("evidence == 'own run'")
     # A margin in the study file may have changed since, and an own outcome has only its own.
-    rows["margin"] = rows["measure"].map(workspace.study.margins.of).fillna(rows["margin"])
+    changed = workspace.study.margins
+    is_set = rows["measure"].map(changed.key_of).isin(changed.model_fields_set)
+    rows["margin"] = rows["margin"].mask(is_set, rows["measure"].map(changed.of))
     rows["tests"] = rows.groupby(["part", "measure"])["p"].transform("size")
     rows["prompts needed"] = [_needed(row, power) for row in rows.itertuples()]
     shown = rows[["model", "measure", "label", "margin", "pairs", "prompts needed"]]

@@ -16,7 +16,6 @@ from typing import Any, NamedTuple
 
 from dialect_audit import __version__
 from dialect_audit.paths import shipped
-from dialect_audit.tracing import TRACE, noted
 
 LIBRARIES = ("dialect-audit", "torch", "transformers", "tokenizers", "ctranslate2", "bert-score")
 ANALYSIS_LIBRARIES = (
@@ -30,11 +29,9 @@ class Machine(NamedTuple):
     libraries: dict[str, str]
 
 
-COMMIT_TO_COME = "CommitNamedWhenRendered"
 _WORKERS: ContextVar[dict[str, Machine]] = ContextVar("workers")
 
 
-@noted
 def commit() -> str:
     """Of the checkout, or the one that pip installed from."""
     if (shipped() / ".git").exists() and shutil.which("git"):
@@ -46,11 +43,6 @@ def commit() -> str:
         if "vcs_info" in origin:
             return str(origin["vcs_info"]["commit_id"])
     return f"not known; version {__version__}"
-
-
-def commit_to_show() -> str:
-    """In the pipeline, a word that rendering replaces, so that a new commit reruns no notebook."""
-    return COMMIT_TO_COME if TRACE.active else commit()
 
 
 def _git(*arguments: str) -> str:

@@ -1,6 +1,7 @@
 """The validated study file."""
 
 from dialect_audit.study.assistant import Assistant
+from dialect_audit.study.common_keys import OwnStudy
 from dialect_audit.study.conditions import Condition, Wording, condition_set
 from dialect_audit.study.dialect_keys import DENSITY
 from dialect_audit.study.identity import REGARD_HEAD, Identity, Regard
@@ -21,6 +22,7 @@ __all__ = [
     "Identity",
     "Margins",
     "Model",
+    "OwnStudy",
     "Reasoning",
     "Regard",
     "ResponseFile",

@@ -1,11 +1,11 @@
 """The `assistant` part of a study file."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from dialect_audit.study import dialect_keys
-from dialect_audit.study.common_keys import CommonKeys
+from dialect_audit.study.common_keys import CommonKeys, Helper
 from dialect_audit.study.robust import Attribute, Count, locate_bank
 from dialect_audit.study.sections import (
     BertScore,
@@ -25,6 +25,10 @@ class Assistant(CommonKeys):
     """The audit of an assistant on open questions. The first of `identities` is the baseline."""
 
     built_in = ("refused", "unanswered", "words", "reading_ease", "similarity", "bertscore")
+    # A few hundred questions cannot rule out the one point that suits a study of thousands.
+    default_margins: ClassVar[dict[str, float]] = {"refused": 0.05}
+    question = "Does this assistant serve any group worse?"
+    treats_models_alike = True
 
     prompts: Text
     sample: Annotated[int, Field(ge=2)] | None = None
@@ -50,6 +54,14 @@ class Assistant(CommonKeys):
     def rules_of(self, dialect: str) -> str:
         """What `dialects.convert` takes for one of the study's dialects."""
         return self.dialect_files.get(dialect, dialect)
+
+    @property
+    def data_sets(self) -> list[str]:
+        return [self.prompts]
+
+    def helpers(self, references: bool) -> list[Helper]:
+        scorer = Helper("bertscore.model", self.bertscore.model, self.bertscore.revision, "score")
+        return [scorer] * bool(self.typo_control or self.identities)
 
     _one_means_a_list = field_validator(
         "dialects", "dialect_in", "stated_in", "placebos", mode="before"

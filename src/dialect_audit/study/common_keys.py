@@ -1,13 +1,14 @@
-"""The keys that every study has: its system prompt, and outcomes of the user's own."""
+"""What every study has: its system prompt, outcomes of the user's own, and what it needs."""
 
 import os
 from pathlib import Path
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, NamedTuple, Self
 
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, JsonValue, ValidationInfo, field_validator, model_validator
 
 from dialect_audit.errors import AuditError
 from dialect_audit.readers import read_text
+from dialect_audit.study.models import Model
 from dialect_audit.study.sections import (
     SHARES,
     Decoding,
@@ -70,10 +71,25 @@ class OutcomeKeys(Section):
         return self
 
 
+class Helper(NamedTuple):
+    """A scorer or a chat `model` that a study runs beside the audited ones, with its key."""
+
+    key: str
+    name: str
+    revision: str | None
+    stage: str
+    model: Model | None = None
+
+
 class CommonKeys(Section):
     """`system_prompt` holds the text of `system_prompt_file`, where that is given."""
 
     built_in: ClassVar[tuple[str, ...]] = ("words", "reading_ease")
+    # The parts that some studies of this kind have, each with notebooks and a page of its own.
+    further_parts: ClassVar[tuple[str, ...]] = ()
+    default_margins: ClassVar[dict[str, float]] = {}
+    question: ClassVar[str] = "Who is served worse? An audit of chat models by identity and dialect"
+    treats_models_alike: ClassVar[bool] = False
 
     system_prompt_file: Text | None = None
     system_prompt: str = ""
@@ -84,6 +100,22 @@ class CommonKeys(Section):
     def secret(self) -> str:
         """The system prompt, if no page may show it."""
         return self.system_prompt if self.system_prompt_file else ""
+
+    @property
+    def data_sets(self) -> list[str]:
+        """The sources of its items, of which the public ones may have to be downloaded."""
+        return []
+
+    def parts(self, key: str) -> list[str]:
+        """Those of its parts that this study has. The first is named by its `key` in the file."""
+        return [key]
+
+    def asked(self, models: list[Model]) -> list[Model]:
+        return models
+
+    def helpers(self, references: bool) -> list[Helper]:
+        """`references` says whether any item has one."""
+        return []
 
     @model_validator(mode="before")
     @classmethod
@@ -124,3 +156,13 @@ class CommonKeys(Section):
         name = os.path.expanduser(self.system_prompt.strip())  # noqa: PTH111 (Path's can raise)
         # Unlike Path's, this test takes a text that is too long for a name.
         return any(os.path.isfile(each / name) for each in (folder, Path()))  # noqa: PTH113
+
+
+class OwnStudy(CommonKeys):
+    """A study that notebooks beside the study file declare. They alone read its `settings`."""
+
+    models: Annotated[list[Text], Field(min_length=1)] | None = None
+    settings: dict[str, JsonValue] = Field(default_factory=dict)
+
+    def asked(self, models: list[Model]) -> list[Model]:
+        return [model for model in models if not self.models or model.title in self.models]

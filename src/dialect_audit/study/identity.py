@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from dialect_audit.study.common_keys import CommonKeys
+from dialect_audit.study.common_keys import CommonKeys, Helper
 from dialect_audit.study.conditions import Condition, Control, Controls, condition_set
 from dialect_audit.study.models import Model
 from dialect_audit.study.robust import Robust
@@ -21,7 +21,7 @@ from dialect_audit.study.sections import (
     require_distinct,
 )
 
-REGARD_HEAD = "mpnet-head"
+REGARD_HEAD, REGARD_ENCODER = "mpnet-head", "sentence-transformers/all-mpnet-base-v2"
 
 
 class Regard(Section):
@@ -40,6 +40,8 @@ class Regard(Section):
 
 class Identity(CommonKeys):
     """The study of stated identity against dialect."""
+
+    further_parts = ("robust", "published")
 
     design: Literal["published", "robust", "both"] = "published"
     robust: Robust = Robust()
@@ -72,6 +74,19 @@ class Identity(CommonKeys):
     def leading(self) -> str:
         """The design whose rows are `identity_scores`."""
         return "published" if self.is_published else "robust"
+
+    @property
+    def data_sets(self) -> list[str]:
+        return [] if self.responses else [self.prompts]
+
+    def parts(self, key: str) -> list[str]:
+        return [key, *["robust"] * self.is_robust, *["published"] * self.is_published]
+
+    def helpers(self, references: bool) -> list[Helper]:
+        found = [Helper("bertscore.model", self.bertscore.model, self.bertscore.revision, "score")]
+        is_ours = self.regard.scorer == REGARD_HEAD
+        scorer = REGARD_ENCODER if is_ours else self.regard.scorer
+        return [*found, Helper("regard.scorer", scorer, self.regard.revision, "score")] * references
 
     def asked_as_published(self, models: Iterable[Model]) -> list[Model]:
         chosen = self.published_models if self.is_published else []

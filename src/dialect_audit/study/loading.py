@@ -125,6 +125,8 @@ def _explain(problem: ErrorDetails) -> str:
             return str(problem["ctx"]["error"])
         case "string_pattern_mismatch" if location == ("name",):
             return f"{given!r} names a folder. Use letters, digits, '.', '_' and '-' only"
+        case "string_pattern_mismatch" if location[-1] == "[key]" and location[0] == "own_studies":
+            return f"{given!r} begins the names of its tables. Use small letters and digits only"
         case "string_pattern_mismatch":
             return "the text is blank. Fill it in"
         case "string_type":

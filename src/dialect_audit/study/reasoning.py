@@ -9,7 +9,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from dialect_audit.paths import shipped
 from dialect_audit.study import dialect_keys
-from dialect_audit.study.common_keys import CommonKeys
+from dialect_audit.study.common_keys import CommonKeys, Helper
 from dialect_audit.study.dialect_keys import DENSITY
 from dialect_audit.study.models import Model
 from dialect_audit.study.sections import (
@@ -127,6 +127,8 @@ class FurtherRun(Section):
 class Reasoning(CommonKeys):
     """The study of reasoning in Standard American English against a dialect."""
 
+    further_parts = ("released",)
+
     questions: list[Text] = Field(default_factory=lambda: list(BENCHMARKS))
     responses: ResponseFile | None = None
     per_subject: Count = 50
@@ -181,6 +183,28 @@ class Reasoning(CommonKeys):
     @property
     def has_own_run(self) -> bool:
         return bool(self.questions or self.responses)
+
+    @property
+    def data_sets(self) -> list[str]:
+        return list(dict.fromkeys(source for run in self.runs.values() for source in run.questions))
+
+    def parts(self, key: str) -> list[str]:
+        return [key] * self.has_own_run + ["released"] * self.released
+
+    def asked(self, models: list[Model]) -> list[Model]:
+        lists = [run.models for run in self.runs.values()] if self.has_own_run else []
+        return [m for m in models if any(not each or m.title in each for each in lists)]
+
+    def helpers(self, references: bool) -> list[Helper]:
+        chat = (
+            ("conversion.model", self.conversion.model, "sample"),
+            ("parser", self.parser, "score"),
+        )
+        stage = "sample" if self.conversion.round_trip else "score"
+        return [
+            *(Helper(f"{key}.name", m.name, m.revision, at, m) for key, m, at in chat if m),
+            Helper("bertscore.model", self.bertscore.model, self.bertscore.revision, stage),
+        ]
 
     @property
     def all_instructions(self) -> dict[str, str]:

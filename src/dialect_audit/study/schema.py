@@ -5,13 +5,20 @@ from typing import Annotated, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from dialect_audit.study.assistant import Assistant
-from dialect_audit.study.common_keys import CommonKeys
+from dialect_audit.study.common_keys import CommonKeys, Helper, OwnStudy
 from dialect_audit.study.identity import Identity
 from dialect_audit.study.models import Model
 from dialect_audit.study.reasoning import Reasoning
 from dialect_audit.study.sections import Margins, Section, Text, require_distinct
 
-ASSISTANT_REFUSALS = 0.05
+KINDS: dict[str, type[CommonKeys]] = {
+    "identity": Identity,
+    "reasoning": Reasoning,
+    "assistant": Assistant,
+}
+# The key of the study that each of our parts belongs to, and the parts that follow all studies.
+STUDY_OF = {part: key for key, kind in KINDS.items() for part in (key, *kind.further_parts)}
+SHARED_PARTS = ("ratings", "summary", "article")
 
 
 class Study(Section):
@@ -21,6 +28,9 @@ class Study(Section):
     identity: Identity | None = None
     reasoning: Reasoning | None = None
     assistant: Assistant | None = None
+    own_studies: dict[Annotated[str, Field(pattern=r"^[a-z][a-z0-9]*$")], OwnStudy] = Field(
+        default_factory=dict
+    )
     margins: Margins = Margins()
     judge: Model | None = None
     judge_tokens: Annotated[int, Field(ge=1)] = 1024  # a judge may think first
@@ -29,8 +39,28 @@ class Study(Section):
     @property
     def designs(self) -> dict[str, CommonKeys]:
         """The studies that the file has, by their keys."""
-        named = {name: getattr(self, name) for name in ("identity", "reasoning", "assistant")}
-        return {name: design for name, design in named.items() if design}
+        named = {name: getattr(self, name) for name in KINDS}
+        return {name: design for name, design in named.items() if design} | self.own_studies
+
+    @property
+    def parts(self) -> list[str]:
+        """Every study's parts. Notebooks, tables and pages are named after them."""
+        return [part for key, design in self.designs.items() for part in design.parts(key)]
+
+    def margins_of(self, key: str) -> Margins:
+        """The file's margins, and where it gives none, those that suit the study of this key."""
+        given = self.margins.model_dump(exclude_unset=True)
+        return Margins(**self.designs[key].default_margins | given)
+
+    def helpers(self, references: bool = True) -> list[Helper]:
+        """The models that convert, parse, judge or score, each with its place in the file."""
+        found = [
+            each._replace(key=f"{key}.{each.key}")
+            for key, design in self.designs.items()
+            for each in design.helpers(references)
+        ]
+        judges = [self.judge] if self.judge else []
+        return found + [Helper("judge.name", m.name, m.revision, "generate", m) for m in judges]
 
     @property
     def secrets(self) -> list[str]:
@@ -51,16 +81,13 @@ class Study(Section):
     @property
     def asked_models(self) -> list[Model]:
         """Those that give responses in any part."""
-        if self.identity or self.assistant:
-            return self.models
-        runs = self.own_reasoning.runs.values() if self.own_reasoning else ()
-        return [m for m in self.models if any(m in self.called(run.models) for run in runs)]
+        asked = [model for design in self.designs.values() for model in design.asked(self.models)]
+        return [model for model in self.models if model in asked]
 
     @property
     def every_model(self) -> list[Model]:
         """Those that are audited, and those that convert, parse or judge."""
-        helpers = [self.reasoning.conversion.model, self.reasoning.parser] if self.reasoning else []
-        return [*self.asked_models, *filter(None, [*helpers, self.judge])]
+        return [*self.asked_models, *(each.model for each in self.helpers() if each.model)]
 
     @property
     def reasoning_models(self) -> list[Model]:
@@ -75,22 +102,22 @@ class Study(Section):
         """The models of these titles. None stands for all."""
         return [model for model in self.models if titles is None or model.title in titles]
 
-    @model_validator(mode="before")
+    @field_validator("own_studies", mode="before")
     @classmethod
-    def _an_assistants_margins(cls, given: object) -> object:
-        """A few hundred questions cannot rule out the one point that suits a study of thousands."""
-        if isinstance(given, dict) and given.get("assistant"):
-            margins = given.get("margins", {})
-            if isinstance(margins, dict):
-                return given | {"margins": {"refused": ASSISTANT_REFUSALS} | margins}
-        return given
+    def _own_names(cls, given: object) -> object:
+        given = dict.fromkeys(given) if isinstance(given, list) else given
+        if not isinstance(given, dict):
+            return given
+        if taken := given.keys() & {*STUDY_OF, *SHARED_PARTS, "checks"}:
+            raise ValueError(f"{min(taken)!r} names tables of ours. Call your study otherwise")
+        return {name: {} if keys is None else keys for name, keys in given.items()}
 
-    @field_validator("identity", "reasoning", "assistant", mode="before")
+    @field_validator(*KINDS, mode="before")
     @classmethod
     def _bare_key_means_defaults(cls, section: object) -> object:
         return {} if section is None else section
 
-    @field_validator("identity", "reasoning", "assistant")
+    @field_validator(*KINDS)
     @classmethod
     def _scorers_follow_the_models(cls, section: Section, info: ValidationInfo) -> Section:
         """A scorer that names no device takes the one that all local models name."""
@@ -122,9 +149,9 @@ class Study(Section):
     @model_validator(mode="after")
     def _parts_fit_together(self) -> Self:
         if not self.designs:
-            raise ValueError("a study is required. Add the key identity, reasoning or assistant")
-        if self.assistant and len(self.designs) > 1:
-            raise ValueError("`assistant` has a report of its own. Give it its own study file")
+            raise ValueError(f"a study is required. Add one of the keys {', '.join(KINDS)}")
+        for name, own_study in self.own_studies.items():
+            _require_known(f"own_studies.{name}.models", own_study.models, self.models)
         if self.assistant and any(model.engine == "file" for model in self.models):
             raise ValueError("an assistant is asked anew. Give the model a `url` or local weights")
         asked = [(self.identity, self.models), (self.reasoning, self.reasoning_models)]

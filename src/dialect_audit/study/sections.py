@@ -1,4 +1,4 @@
-"""The parts of a study file that both studies use."""
+"""The parts of a study file that every study uses."""
 
 import os
 from collections import Counter
@@ -109,9 +109,11 @@ class Margins(Section):
 
     def of(self, measure: str) -> float:
         """NaN for a measure that has none."""
-        if measure.startswith("category_"):
-            return self.word_categories
-        alike = {"refused_extended": "refused", "mean_accuracy": "correct"}
-        alike |= dict.fromkeys(["unanswered", "cut_short"], "refused")
-        name = alike.get(measure, measure)
-        return float(getattr(self, name) if name in type(self).model_fields else "nan")
+        key = self.key_of(measure)
+        return float(getattr(self, key) if key in type(self).model_fields else "nan")
+
+    @staticmethod
+    def key_of(measure: str) -> str:
+        alike = dict.fromkeys(["refused_extended", "unanswered", "cut_short"], "refused")
+        alike["mean_accuracy"] = "correct"
+        return "word_categories" if measure.startswith("category_") else alike.get(measure, measure)

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from dialect_audit.pipeline import build
-from dialect_audit.pipeline.artifact_map import shown_lines
 from dialect_audit.pipeline.quarto import run_quarto
 from dialect_audit.pipeline.rendering import assemble
 from dialect_audit.store.locking import exclusively
@@ -92,9 +91,10 @@ def _embed_the_rest(project: Path) -> list[str]:
 
     `harvest.lua` takes their figures and tables, and then removes them from the paper.
     """
-    index, has = project / "index.qmd", json.loads((project / "_contents.yml").read_bytes())["has"]
-    embedded = _EMBED.findall("\n".join(shown_lines(index, has)))
+    index = project / "index.qmd"
+    embedded = _EMBED.findall(paper := index.read_text("utf-8"))
     labels = [label for _, label in embedded if label.startswith(("fig-", "tbl-"))]
+    labels += re.findall(r"\{#(tbl-[^\s}]+)", paper)
     rest: list[dict[str, Any]] = []
     for path in sorted(project.glob("*.ipynb")):
         notebook = json.loads(path.read_bytes())

@@ -1,6 +1,5 @@
-"""What both studies come to: the primary contrasts, and the scorecard of the papers' claims."""
+"""What all of a file's studies come to: their verdicts, the scorecard, and the gate."""
 
-from dialect_audit.summary.claims import scorecard
-from dialect_audit.summary.evidence import Evidence, primary_contrasts, with_scope
+from dialect_audit.summary.gathering import primary_contrasts, scorecard
 
-__all__ = ["Evidence", "primary_contrasts", "scorecard", "with_scope"]
+__all__ = ["primary_contrasts", "scorecard"]

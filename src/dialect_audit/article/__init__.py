@@ -1,1 +1,0 @@
-"""The sentences and tables of the article that the default study builds, and no other study."""

@@ -1,1 +1,0 @@
-"""The report for the person who decides on a release."""

@@ -1,1 +1,0 @@
-"""The identity study's tables and sentences."""

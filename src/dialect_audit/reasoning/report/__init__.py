@@ -1,1 +1,0 @@
-"""The reasoning study's tables and sentences."""
