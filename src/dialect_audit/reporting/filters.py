@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from dialect_audit.errors import AuditError
@@ -27,9 +28,10 @@ def rows(table: pd.DataFrame) -> list[Any]:
 
 def matching(table: pd.DataFrame, **values: object) -> pd.DataFrame:
     """The rows with these values. A list stands for any of its values."""
+    kept = np.ones(len(table), bool)
     for column, value in values.items():
-        table = table[table[column].isin(value if isinstance(value, list) else [value])]
-    return table
+        kept &= table[column].isin(value if isinstance(value, list) else [value]).to_numpy()
+    return table[kept]
 
 
 def one(table: pd.DataFrame, **values: object) -> Any:
