@@ -22,10 +22,10 @@ RELEASE = "2acffae"
 COMMAND = [sys.executable, "-c", "from dialect_audit.cli import main; main()", "run"]
 PAPER = "data/studies/paper.yml"
 EDITS = {
-    "a figure": ("notebooks/14a_article.py", "Writing in dialect", "Writing in a dialect"),
+    "a figure": ("notebooks/93_article.py", "Writing in dialect", "Writing in a dialect"),
     "a paragraph": ("paper/_article.qmd", "We repeat both audits", "We repeat the two audits"),
-    "a figure's caption": ("notebooks/14a_article.py", "sentence taken apart", "sentence in parts"),
-    "a figure of the slowest notebook": ("notebooks/12_check.py", "(a) Marginal", "(a) Mean"),
+    "a figure's caption": ("notebooks/93_article.py", "sentence taken apart", "sentence in parts"),
+    "a figure of the slowest notebook": ("notebooks/16_identity_models.py", "(a) Marginal", "(a) Mean"),
 }
 
 

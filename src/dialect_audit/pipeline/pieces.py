@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 
 from dialect_audit.errors import AuditError
-from dialect_audit.pipeline.drafts import Draft, Sources
 from dialect_audit.pipeline.freshness import Stamp, checksums
 from dialect_audit.pipeline.lanes import LANES, Work, side_by_side
 from dialect_audit.pipeline.quarto import quarto_command, run_quarto
@@ -29,14 +28,10 @@ def render_in_pieces(project: Path, notebooks: Sequence[str], workspace: Workspa
         name: Stamp(workspace, f"page-{name}", [shared, checksums([project / f"{name}.ipynb"])])
         for name in notebooks
     }
-    sources = Sources(files)
 
     def paper(output: str, formats: str) -> None:
-        draft = Draft(workspace, formats, sources, shared)
-        if not draft.update():
-            options = ("index.qmd", "--to", formats, "--metadata", "keep-typ:true")
-            draft.keep(_rendered(project / formats, files, *options))
-        shutil.copyfile(draft.folder / output, project / output)
+        folder = _rendered(project / formats, files, "index.qmd", "--to", formats)
+        (folder / output).replace(project / output)
 
     def pages(names: Sequence[str]) -> None:
         started, own = time.time(), [project / f"{name}.ipynb" for name in names]

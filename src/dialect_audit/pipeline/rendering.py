@@ -70,16 +70,7 @@ def _put_in_responses(page: Path, workspace: Workspace) -> None:
     """Only after Quarto, which would spend seconds on reading them."""
     before, found, after = page.read_text("utf-8").partition(_RESPONSES.format(""))
     if found:
-        page.write_text(before + _RESPONSES.format(_responses(workspace)) + after, "utf-8")
-
-
-def _responses(workspace: Workspace) -> str:
-    """Kept with the drafts, since few edits change them."""
-    kept, started = workspace.folder / "drafts" / "responses.json", time.time()
-    given = checksums([workspace.path("summary_cases"), *PACKAGE.rglob("*.py")])
-    if not (stamp := Stamp(workspace, "draft-responses", given)).is_current():
         from dialect_audit.explore.page import browser_data
 
-        kept.write_text(browser_data(workspace.read("summary_cases")), "utf-8")
-        stamp.write({"written": [kept]}, started)
-    return kept.read_text("utf-8")
+        responses = _RESPONSES.format(browser_data(workspace.read("summary_cases")))
+        page.write_text(before + responses + after, "utf-8")
