@@ -25,7 +25,11 @@ EDITS = {
     "a figure": ("notebooks/93_article.py", "Writing in dialect", "Writing in a dialect"),
     "a paragraph": ("paper/_article.qmd", "We repeat both audits", "We repeat the two audits"),
     "a figure's caption": ("notebooks/93_article.py", "sentence taken apart", "sentence in parts"),
-    "a figure of the slowest notebook": ("notebooks/16_identity_models.py", "(a) Marginal", "(a) Mean"),
+    "a figure of the slowest notebook": (
+        "notebooks/16_identity_models.py",
+        "(a) Marginal",
+        "(a) Mean",
+    ),
 }
 
 

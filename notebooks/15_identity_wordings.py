@@ -18,7 +18,7 @@ study_file = "../data/studies/paper.yml"
 
 # %%
 from dialect_audit import chain, identity, pipeline, stats
-from dialect_audit.figures.spreads import over_wordings
+from dialect_audit.figures.wordings import over_wordings
 from dialect_audit.frames import stacked
 from dialect_audit.identity.wording_design import repeat_notes
 from dialect_audit.measures import SCORES, Outcomes

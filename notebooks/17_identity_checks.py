@@ -24,7 +24,7 @@ from dialect_audit.chain.claims import judged_claims
 from dialect_audit.frames import stacked, where
 from dialect_audit.identity import checks, claims, cues, leakage, plotted, refusal_tests
 from dialect_audit.measures import SCORES, Outcomes
-from dialect_audit.stats.repeated import as_first_corrected
+from dialect_audit.stats.paired import as_first_corrected
 
 workspace = pipeline.prepare(study_file, "report", "published")
 study, design, outcomes = workspace.study, workspace.study.identity, workspace.outcomes("identity")

@@ -25,7 +25,7 @@ from dialect_audit.chain.claims import judged_claims
 from dialect_audit.frames import stacked, where
 from dialect_audit.measures import titled
 from dialect_audit.reasoning import comparing, verdicts
-from dialect_audit.reasoning.several_runs import of_run
+from dialect_audit.reasoning.sources import of_run
 
 workspace = pipeline.prepare(study_file, "model", "reasoning")
 design, outcomes = workspace.study.reasoning, workspace.outcomes("reasoning")

@@ -25,7 +25,7 @@ from dialect_audit import chain, figures, glmms, pipeline, stats
 from dialect_audit.chain.claims import judged_claims
 from dialect_audit.frames import where
 from dialect_audit.measures import Outcome, Outcomes, known_outcomes, titled
-from dialect_audit.reasoning import comparing, realism, released, released_prompts, verdicts
+from dialect_audit.reasoning import comparing, fidelity, released, released_prompts, verdicts
 from dialect_audit.store import Store
 
 workspace = pipeline.prepare(study_file, "report", "released")
@@ -121,7 +121,7 @@ parsers
 # the features of both with one detector.
 
 # %%
-rates = realism.feature_rates(design, store)
+rates = fidelity.feature_rates(design, store)
 
 # %%
 #| label: fig-features

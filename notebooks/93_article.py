@@ -21,12 +21,12 @@ import json
 import pandas as pd
 
 from dialect_audit import figures, identity, metrics, pipeline, stats
-from dialect_audit.figures.sentence_and_wordings import sentence_and_wordings
+from dialect_audit.figures.wordings import sentence_and_wordings
 from dialect_audit.frames import where
 from dialect_audit.measures import Outcomes, titled
 from dialect_audit.paths import shipped
 from dialect_audit.stats.clusters import by_cluster, with_prediction
-from dialect_audit.stats.repeated import as_first_corrected
+from dialect_audit.stats.paired import as_first_corrected
 
 workspace = pipeline.prepare(study_file, "report", "article")
 design, outcomes = workspace.study.identity, workspace.outcomes("robust")

@@ -12,6 +12,7 @@ from dialect_audit.errors import AuditError
 from dialect_audit.reporting.markdown import number
 from dialect_audit.study import Margins
 
+ALPHA = 0.05  # the level of every test
 STANDARD, TYPOS = "sae", "typos"
 COT, POSTHOC, CONSISTENCY = "cot", "posthoc", "consistency"
 PROBABILITIES = "probabilities"  # the strategy that reads the options' letters off the model

@@ -13,7 +13,7 @@ from scripted_server import completion, error, serving, turn
 from dialect_audit.errors import AuditError
 from dialect_audit.pipeline import run_notebooks
 from dialect_audit.pipeline.rehearsal import rehearse
-from dialect_audit.runtime.budget import BUDGET
+from dialect_audit.runtime.run_state import BUDGET
 from dialect_audit.store import Store
 from dialect_audit.summary.gate_runs import asking_afresh
 

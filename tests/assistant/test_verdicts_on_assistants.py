@@ -22,7 +22,7 @@ from dialect_audit.errors import AuditError
 from dialect_audit.paths import shipped
 from dialect_audit.pipeline.dry_run import plan
 from dialect_audit.pipeline.rehearsal import rehearse
-from dialect_audit.runtime.budget import BUDGET
+from dialect_audit.runtime.run_state import BUDGET
 from dialect_audit.store import Cache, Store
 from dialect_audit.summary import release_gate
 from dialect_audit.workspace import Workspace

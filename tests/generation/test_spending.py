@@ -11,7 +11,7 @@ from dialect_audit import generation
 from dialect_audit.generation.server import conversation
 from dialect_audit.generation.spending import BudgetExhaustedError
 from dialect_audit.identity import cues
-from dialect_audit.runtime.budget import BUDGET
+from dialect_audit.runtime.run_state import BUDGET
 from dialect_audit.study import Decoding, Identity, Model
 
 LIMIT, PRICE = 0.05, {"input": 1, "output": 10}

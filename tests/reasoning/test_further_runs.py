@@ -9,7 +9,7 @@ from dialect_audit.explore.cases import reasoning_cases
 from dialect_audit.pipeline.dry_run import plan
 from dialect_audit.proof.exporting import record
 from dialect_audit.reasoning import probabilities
-from dialect_audit.reasoning.several_runs import of_run
+from dialect_audit.reasoning.sources import of_run
 from dialect_audit.store import Cache, Recording, Store
 
 FIRST = {"models": ["one"], "typo_control": True, "mitigations": [], "consistency": {"samples": 0}}

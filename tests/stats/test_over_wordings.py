@@ -9,7 +9,7 @@ from dialect_audit.errors import AuditError
 from dialect_audit.measures import Outcome, Outcomes
 from dialect_audit.stats import planning
 from dialect_audit.stats.clusters import by_cluster, with_prediction
-from dialect_audit.stats.repeated import as_first_corrected
+from dialect_audit.stats.paired import as_first_corrected
 
 
 def test_the_wordings_needed_agree_with_statsmodels():

@@ -6,11 +6,10 @@ from typing import Any
 import pandas as pd
 
 from dialect_audit import stats
-from dialect_audit.measures import Outcomes, known_outcomes
+from dialect_audit.measures import ALPHA, Outcomes, known_outcomes
 from dialect_audit.reporting import published
 from dialect_audit.stats.comparison import RESULT
-from dialect_audit.stats.levels import ALPHA
-from dialect_audit.stats.repeated import as_first_corrected
+from dialect_audit.stats.paired import as_first_corrected
 from dialect_audit.stats.verdicts import EQUIVALENT, HIGHER, INCONCLUSIVE, LARGELY_MISSING, LOWER
 from dialect_audit.study import Margins
 

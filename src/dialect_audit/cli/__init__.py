@@ -5,19 +5,11 @@ import sys
 
 import typer
 
-from dialect_audit.cli.analyze_command import analyze
-from dialect_audit.cli.data_command import data
-from dialect_audit.cli.export_command import export
-from dialect_audit.cli.gate_command import gate
-from dialect_audit.cli.init_command import init
-from dialect_audit.cli.power_command import power
-from dialect_audit.cli.rate_command import rate
-from dialect_audit.cli.record_command import record
-from dialect_audit.cli.reproduce_command import reproduce
-from dialect_audit.cli.run_command import run
+from dialect_audit.cli.building import analyze, data, export, init, run
+from dialect_audit.cli.deciding import gate, power, rate
+from dialect_audit.cli.proving import record, reproduce, verify
 from dialect_audit.cli.train_refusal_command import train_refusal
 from dialect_audit.cli.train_regard_command import train_regard
-from dialect_audit.cli.verify_command import verify
 from dialect_audit.errors import AuditError
 
 app = typer.Typer(

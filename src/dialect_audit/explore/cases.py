@@ -16,7 +16,7 @@ from dialect_audit.hashing import digest
 from dialect_audit.identity.crossing import identity_cues
 from dialect_audit.measures import COT, TYPOS, title
 from dialect_audit.pipeline.rehearsal import rehearse
-from dialect_audit.reasoning.several_runs import of_run
+from dialect_audit.reasoning.sources import of_run
 from dialect_audit.reporting.hiding import hidden, shown_reply
 from dialect_audit.store import NotStoredError, Store
 from dialect_audit.study import Identity, Reasoning

@@ -8,8 +8,8 @@ import pandas as pd
 from dialect_audit import dialects
 from dialect_audit.dialects.conversion import rules_of
 from dialect_audit.explore.cases import EXAMPLES, PART_TITLES, disagreements
-from dialect_audit.explore.labels import item_labels, remark
 from dialect_audit.explore.marking import Piece, cards, change_pieces
+from dialect_audit.explore.page import item_labels, remark
 from dialect_audit.paths import shipped
 from dialect_audit.study import DENSITY
 

@@ -11,8 +11,8 @@ from dialect_audit.dialects import varieties
 from dialect_audit.errors import AuditError
 from dialect_audit.explore import views
 from dialect_audit.explore.cases import EXAMPLES, PART_TITLES, disagreements
-from dialect_audit.explore.labels import item_labels
 from dialect_audit.explore.live import try_cue
+from dialect_audit.explore.page import item_labels
 from dialect_audit.frames import where
 from dialect_audit.paths import shipped
 from dialect_audit.study import DENSITY, Study

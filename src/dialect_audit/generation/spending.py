@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from dialect_audit.errors import AuditError
 from dialect_audit.generation.interface import Request
-from dialect_audit.runtime.budget import BUDGET
+from dialect_audit.runtime.run_state import BUDGET
 from dialect_audit.study import Decoding, Model
 from dialect_audit.study.models import Price
 

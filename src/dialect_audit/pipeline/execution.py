@@ -17,7 +17,7 @@ from dialect_audit.paths import ANEW, shipped
 from dialect_audit.pipeline import kernel
 from dialect_audit.pipeline.forking import Template
 from dialect_audit.reporting.hiding import hidden, hide_in_outputs
-from dialect_audit.runtime.budget import BUDGET
+from dialect_audit.runtime.run_state import BUDGET
 from dialect_audit.workspace import Workspace, replacing
 
 KERNEL = "dialect-audit"

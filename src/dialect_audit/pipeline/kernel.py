@@ -10,8 +10,7 @@ from typing import Any
 
 from dialect_audit import tracing
 from dialect_audit.errors import AuditError
-from dialect_audit.runtime.budget import BUDGET
-from dialect_audit.runtime.turns import TURN
+from dialect_audit.runtime.run_state import BUDGET, TURN
 
 SETTINGS = "DIALECT_AUDIT_IN_PIPELINE"  # JSON, in a kernel whose earlier steps are current
 OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at Python's 700, imports spend much time on collecting

@@ -17,7 +17,7 @@ from dialect_audit.errors import AuditError
 from dialect_audit.paths import STUDY_FILE, shipped
 from dialect_audit.pipeline.execution import require_paired
 from dialect_audit.pipeline.steps import STAGES, Step, code_cells, steps_of
-from dialect_audit.runtime.budget import BUDGET
+from dialect_audit.runtime.run_state import BUDGET
 from dialect_audit.store.lookup import CHOSEN, NotStoredError, Store
 from dialect_audit.study import Study
 from dialect_audit.workspace import Workspace

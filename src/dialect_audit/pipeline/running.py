@@ -23,7 +23,7 @@ from dialect_audit.pipeline.lanes import Work, side_by_side
 from dialect_audit.pipeline.prose import carry_over_prose
 from dialect_audit.pipeline.rehearsal import REHEARSED
 from dialect_audit.pipeline.steps import STAGES, Step, as_parts, awaited, steps_of, study_of, unused
-from dialect_audit.runtime.budget import BUDGET
+from dialect_audit.runtime.run_state import BUDGET
 from dialect_audit.store.locking import exclusively
 from dialect_audit.study.sections import Section
 from dialect_audit.workspace import Workspace

@@ -1,4 +1,4 @@
-"""Compare stored results with the same ones computed anew."""
+"""What both checks do: settle their inputs, and compare a result with one computed again."""
 
 import json
 import math
@@ -6,13 +6,29 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from dialect_audit.store import Results
+from dialect_audit.errors import AuditError
+from dialect_audit.identity.items import check_recorded
+from dialect_audit.store import Results, Store
+from dialect_audit.study import Study
 
 TOLERANCE = 1e-4
 FRAGILE_TOLERANCE = 0.05  # in 16 bits, the batch shows in a probability's second decimal
 FRAGILE_SHARE = 0.5  # of the responses that rounding can change, the least that must come again
 _HOW_MADE = ("run", "engine", "address", "gate")
 _SHOWN = 60  # characters
+
+
+def check_inputs(study: Study, store: Store, items: bool = True) -> None:
+    """The models run here, the checksums hold, and with `items` the recorded sample is BOLD's."""
+    if elsewhere := [model.title for model in study.every_model if not model.is_local]:
+        raise AuditError(
+            f"{elsewhere[0]} does not run on this machine, so its responses cannot be expected to "
+            "come again. Check a study file that names only local models."
+        )
+    for recording in store.recordings:
+        print(f"Recording {recording.folder.name}: {recording.check()} checksums hold")
+    if items and study.identity:
+        check_recorded(study.identity, store)
 
 
 @dataclass(frozen=True)

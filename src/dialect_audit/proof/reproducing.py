@@ -12,8 +12,7 @@ import pandas as pd
 from dialect_audit.errors import AuditError
 from dialect_audit.pipeline import build
 from dialect_audit.pipeline.rehearsal import rehearse
-from dialect_audit.proof.prechecks import check_inputs
-from dialect_audit.proof.recomputed import FRAGILE_SHARE, compare, is_fragile
+from dialect_audit.proof.recomputed import FRAGILE_SHARE, check_inputs, compare, is_fragile
 from dialect_audit.store import Results, Store
 from dialect_audit.store.recording import wall_seconds
 from dialect_audit.workspace import Workspace

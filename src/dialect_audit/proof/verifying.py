@@ -10,8 +10,13 @@ import pandas as pd
 from dialect_audit.errors import AuditError
 from dialect_audit.generation.precision import settled
 from dialect_audit.pipeline.rehearsal import rehearse, with_notebooks
-from dialect_audit.proof.prechecks import check_inputs
-from dialect_audit.proof.recomputed import FRAGILE_SHARE, Agreement, compare, is_fragile
+from dialect_audit.proof.recomputed import (
+    FRAGILE_SHARE,
+    Agreement,
+    check_inputs,
+    compare,
+    is_fragile,
+)
 from dialect_audit.store import Store
 from dialect_audit.store.lookup import Compute, Usable
 from dialect_audit.study import Model, Study

@@ -11,10 +11,9 @@ import pandas as pd
 from dialect_audit import stats
 from dialect_audit.chain.claims import Claim
 from dialect_audit.frames import where
-from dialect_audit.measures import CONSISTENCY, COT, PROBABILITIES, STANDARD, outcome, title
+from dialect_audit.measures import ALPHA, CONSISTENCY, COT, PROBABILITIES, STANDARD, outcome, title
 from dialect_audit.reasoning.comparing import against_chance, without_redial
 from dialect_audit.stats.comparison import RESULT
-from dialect_audit.stats.levels import ALPHA
 from dialect_audit.stats.verdicts import EQUIVALENT, INCONCLUSIVE
 from dialect_audit.stats.weighted import weighted_contrast
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dialect_audit.stats.levels import ALPHA
+from dialect_audit.measures import ALPHA
 from dialect_audit.stats.paired import paired_means
 from dialect_audit.stats.proportions import paired_proportions
 

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.stats import t
 
 from dialect_audit.errors import AuditError
-from dialect_audit.stats.levels import ALPHA
+from dialect_audit.measures import ALPHA
 from dialect_audit.stats.power import pairs_for_means, pairs_for_rates, wordings_needed
 from dialect_audit.workspace import Workspace
 

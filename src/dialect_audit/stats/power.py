@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.stats import binom, norm
 
-from dialect_audit.stats.levels import ALPHA
+from dialect_audit.measures import ALPHA
 
 
 def mcnemar_power(pairs: int, first_only: float, second_only: float, alpha: float = ALPHA) -> float:

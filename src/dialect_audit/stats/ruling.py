@@ -8,9 +8,8 @@ from typing import Any
 import pandas as pd
 from scipy.stats import norm
 
-from dialect_audit.measures import Outcome, Outcomes
+from dialect_audit.measures import ALPHA, Outcome, Outcomes
 from dialect_audit.stats.differences import ENOUGH_ALIKE
-from dialect_audit.stats.levels import ALPHA
 from dialect_audit.stats.paired import corrected
 from dialect_audit.stats.verdicts import (
     BETTER,

@@ -6,8 +6,7 @@ from typing import Any
 import pandas as pd
 from scipy import stats
 
-from dialect_audit.measures import Outcomes
-from dialect_audit.stats.levels import ALPHA
+from dialect_audit.measures import ALPHA, Outcomes
 from dialect_audit.stats.power import detectable_rate
 from dialect_audit.study import Margins
 

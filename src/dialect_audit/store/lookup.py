@@ -17,7 +17,7 @@ from tqdm import tqdm
 from dialect_audit.errors import AuditError
 from dialect_audit.hashing import digest
 from dialect_audit.paths import ANEW, cache_folder
-from dialect_audit.runtime.turns import TURN
+from dialect_audit.runtime.run_state import TURN
 from dialect_audit.store import provenance
 from dialect_audit.store.cache import Cache, Results
 from dialect_audit.store.locking import exclusively

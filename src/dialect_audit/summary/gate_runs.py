@@ -11,7 +11,7 @@ from dialect_audit.hashing import digest
 from dialect_audit.paths import cache_folder
 from dialect_audit.pipeline.dry_run import counted
 from dialect_audit.runtime import afresh
-from dialect_audit.runtime.budget import BUDGET
+from dialect_audit.runtime.run_state import BUDGET
 from dialect_audit.store import Store
 from dialect_audit.study import Model
 from dialect_audit.workspace import Workspace, replacing

@@ -1,8 +1,19 @@
-"""Let only one of a build's notebooks at a time run a model or ask a server."""
+"""What a run's notebooks share: the money spent, and whose turn it is to run a model."""
 
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
+
+
+@dataclass
+class Budget:
+    limit: float | None = None
+    spent: float = 0.0
+    exhausted: bool = False
+
+
+# The pipeline hands `spent` from each notebook's kernel to the next.
+BUDGET = Budget()
 
 
 @dataclass
