@@ -4,25 +4,26 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
 from dialect_audit import cluster
-from dialect_audit.generation.interface import Reply, Request
-from dialect_audit.generation.selection import open_local_engine
+from dialect_audit.generation.interface import Engine, Reply, Request
 from dialect_audit.study import Decoding, Model
 
 # Two of the packed engine's batches, so that it can refill as replies end.
 REQUESTS_AT_ONCE = 384
+Open = Callable[[Model, Decoding], Engine]
 
 
 class ClusterEngine:
     """Its `name` is that of the engine that wrote the latest batch, as workers may differ."""
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    def __init__(self, model: Model, open_on_worker: Open) -> None:
+        self.model, self._open = model, open_on_worker
         self.name: str = model.engine
 
     def generate(
         self, requests: Sequence[Request], decoding: Decoding
     ) -> Iterator[dict[int, Reply]]:
-        for batch in spread_requests(partial(_answer, self.model, decoding), requests, self.model):
+        answer = partial(_answer, self._open, self.model, decoding)
+        for batch in spread_requests(answer, requests, self.model):
             self.name, _ = next(iter(batch.values()))
             yield {at: reply for at, (_, reply) in batch.items()}
 
@@ -43,10 +44,10 @@ def spread_requests[Result](
 
 
 def _answer(
-    model: Model, decoding: Decoding, requests: Sequence[Request]
+    open_engine: Open, model: Model, decoding: Decoding, requests: Sequence[Request]
 ) -> Iterator[dict[int, tuple[str, Reply]]]:
     # Only the temperature bears on the choice of engine, so no other setting loads it again.
     choosing = Decoding(temperature=decoding.temperature)
-    engine = cluster.loaded(open_local_engine, model, choosing)
+    engine = cluster.loaded(open_engine, model, choosing)
     for batch in engine.generate(requests, decoding):
         yield {at: (engine.name, reply) for at, reply in batch.items()}

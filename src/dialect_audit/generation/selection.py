@@ -3,6 +3,7 @@
 from typing import Any
 
 from dialect_audit import cluster
+from dialect_audit.generation.cluster_engine import ClusterEngine
 from dialect_audit.generation.interface import Engine
 from dialect_audit.generation.precision import settled
 from dialect_audit.generation.switches import thinking_switch
@@ -25,10 +26,8 @@ def open_engine(model: Model, decoding: Decoding) -> Engine:
 
         return ServerEngine(model)
     if cluster.address():
-        from dialect_audit.generation.cluster_engine import ClusterEngine
-
         # Settled here, as in the key, whatever devices the workers have.
-        return ClusterEngine(settled(model))
+        return ClusterEngine(settled(model), open_local_engine)
     return open_local_engine(model, decoding)
 
 
