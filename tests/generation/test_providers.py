@@ -11,7 +11,6 @@ from scripted_server import completion, error, serving, turn
 
 from dialect_audit import generation
 from dialect_audit.errors import AuditError
-from dialect_audit.generation.error_log import log_path
 from dialect_audit.generation.interface import (
     Request,
     SettingRejectedError,
@@ -19,6 +18,7 @@ from dialect_audit.generation.interface import (
 )
 from dialect_audit.generation.server import conversation
 from dialect_audit.generation.server.faults import Fault
+from dialect_audit.generation.statuses import log_path
 from dialect_audit.identity import cues
 from dialect_audit.study import Decoding, Identity, Model
 

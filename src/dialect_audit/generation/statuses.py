@@ -1,12 +1,15 @@
 """Account for how each request ended."""
 
-from collections import Counter
+import os
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
 
 import pandas as pd
 
 from dialect_audit.errors import AuditError
-from dialect_audit.generation.error_log import pointer
 from dialect_audit.generation.interface import (
     FINISH_UNKNOWN,
     LIMIT_USED_UP,
@@ -14,9 +17,11 @@ from dialect_audit.generation.interface import (
     STATUSES,
     UNANSWERED,
 )
+from dialect_audit.paths import cache_folder
 from dialect_audit.study import Model
 
 ENOUGH_TO_JUDGE = 16
+MOST_OF_A_CAUSE, LONGEST = 20, 10_000  # the log's entries in a run, and characters in an entry
 _GROUPED_BY = ("condition", "variety")
 _EMPTY_REMEDY = (
     "If its precision is float16, use bfloat16 or float32. If it reasons before it answers, raise "
@@ -47,6 +52,32 @@ def status_counts(responses: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     counts = counted.groupby(["model", *by], sort=False, as_index=False).sum()
     counts.attrs = responses.attrs
     return counts
+
+
+def log_path() -> Path:
+    return cache_folder() / "server-errors.log"
+
+
+def pointer() -> str:
+    return f"What the server said is in {log_path()}."
+
+
+class ErrorLog:
+    """Keeps a server's own words where no page shows them, since they may repeat the request."""
+
+    def __init__(self, title: str) -> None:
+        self._title, self._seen = title, defaultdict[str, set[str]](set)
+
+    def keep(self, cause: str, said: str) -> None:
+        seen, said = self._seen[cause], said[:LONGEST]
+        if said in seen or len(seen) >= MOST_OF_A_CAUSE:
+            return
+        seen.add(said)
+        with suppress(OSError):  # the store reports a full disk, once the replies have reached it
+            log_path().parent.mkdir(parents=True, exist_ok=True)
+            owners_only = os.open(log_path(), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+            with os.fdopen(owners_only, "w", encoding="utf-8") as log:
+                log.write(f"{datetime.now():%Y-%m-%d %H:%M:%S} {self._title}, {cause}: {said!r}\n")
 
 
 def explained(cause: str) -> str:

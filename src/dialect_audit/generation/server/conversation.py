@@ -16,7 +16,6 @@ import openai
 
 from dialect_audit.errors import AuditError
 from dialect_audit.generation.chat import merge_system
-from dialect_audit.generation.error_log import ErrorLog, pointer
 from dialect_audit.generation.interface import (
     FINISH_UNKNOWN,
     PROMPT_CUT,
@@ -33,6 +32,7 @@ from dialect_audit.generation.server.replies import (
     word_count,
 )
 from dialect_audit.generation.spending import Bill, Meter
+from dialect_audit.generation.statuses import ErrorLog, pointer
 from dialect_audit.study import Decoding, Model
 
 FIRST_WAIT, LONGEST_WAIT, LONGEST_ASKED_WAIT = 0.5, 30.0, 600.0  # seconds
