@@ -5,6 +5,7 @@ import threading
 import time
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
 
 DROP, HANG = "drop the connection", "never answer"
 
@@ -33,15 +34,21 @@ def turn(body):
     return body["messages"][-1]["content"]
 
 
+def _asked(body):
+    return body.get("messages") or body.get("message")
+
+
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
     def do_POST(self):
         server = self.server
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        body = json.loads(sent) if sent else dict(parse_qsl(urlsplit(self.path).query))
         with server.lock:
-            earlier = sum(seen["messages"] == body["messages"] for seen in server.bodies)
+            earlier = sum(_asked(seen) == _asked(body) for seen in server.bodies)
+            server.heads.append((self.command, self.path, self.headers))
             server.bodies.append(body)
             server.times.append(time.monotonic())
             server.keys.update(
@@ -57,6 +64,8 @@ class _Handler(BaseHTTPRequestHandler):
         if outcome in (DROP, HANG):
             self.close_connection = True
             return
+        if isinstance(outcome, dict | list):
+            outcome = 200, outcome, {}
         status, content, headers = completion(outcome) if isinstance(outcome, str) else outcome
         data = content if isinstance(content, bytes) else json.dumps(content).encode()
         with suppress(OSError):  # the client may have given up
@@ -66,6 +75,8 @@ class _Handler(BaseHTTPRequestHandler):
                 self.send_header(name, str(value))
             self.end_headers()
             self.wfile.write(data)
+
+    do_GET = do_PUT = do_POST
 
     def log_message(self, *_):
         pass
@@ -77,10 +88,13 @@ class _Server(ThreadingHTTPServer):
 
 @contextmanager
 def serving(script=lambda body, earlier: f"About {turn(body)}"):
-    """`script` takes a request's body and how often it came before. It gives a text or a fault."""
+    """`script` takes a request's body and how often it came before. It gives a text or a fault.
+
+    A dict or a list is sent as it is, as a service of any other kind would.
+    """
     with _Server(("127.0.0.1", 0), _Handler) as server:
         server.script, server.lock, server.closing = script, threading.Lock(), threading.Event()
-        server.bodies, server.times, server.keys = [], [], set()
+        server.bodies, server.heads, server.times, server.keys = [], [], [], set()
         server.busy = server.most_busy = 0
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()

@@ -13,6 +13,8 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 UNANSWERED = ("failed", "missing")
 PROMPT_CUT = "the server read only part of the prompt"
 FINISH_UNKNOWN = "the finish reason is not known"
+REPLY_MISSING = "the answer has no field that `reply` names"
+REPLY_NOT_TEXT = "the answer has no text in the field that `reply` names"
 LIMIT_USED_UP = "thinking used up the limit on tokens"
 # As OpenAI, Anthropic, Gemini, Bedrock, Mistral, Cohere and the open servers word them.
 _FINISH_REASONS: dict[Status, str] = {
@@ -60,7 +62,10 @@ class Request:
 
 @dataclass(frozen=True)
 class Reply:
-    """A visible response, with the model's reasoning kept apart from it."""
+    """A visible response, with the model's reasoning kept apart from it.
+
+    `fields` is a structured reply as JSON, and `tool` names the tools that it calls.
+    """
 
     response: str
     status: Status
@@ -69,6 +74,8 @@ class Reply:
     tokens: int = 0
     system_merged: bool = False
     detail: str = ""
+    fields: str = ""
+    tool: str = ""
 
 
 class Engine(Protocol):

@@ -3,10 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from functools import cache
+from itertools import product
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from dialect_audit.errors import AuditError
+from dialect_audit.generation import functions
 from dialect_audit.generation.interface import (
     Engine,
     Reply,
@@ -30,7 +33,7 @@ from dialect_audit.store import Store, Unkept
 from dialect_audit.study import Decoding, Model
 
 _COLUMNS = [*(field.name for field in fields(Reply)), "engine", "run"]
-_TEXTS = ("response", "reasoning", "status", "detail", "run")
+_TEXTS = ("response", "reasoning", "status", "detail", "fields", "tool", "run")
 Generate = Callable[..., pd.DataFrame]  # `generate`, or something that stands in for it
 
 
@@ -47,13 +50,21 @@ def response_settings(model: Model, decoding: Decoding) -> dict[str, Any]:
     settings = {"decoding": decoding.model_dump() if decoding.temperature else greedy}
     if model.is_local:
         return local_settings(model) | settings
-    served = {"model": model.name, "revision": model.revision, "served_with": model.extra_body}
+    named: dict[str, Any] = {"model": model.name, "revision": model.revision}
+    if model.function:
+        return named | {"function": functions.identify(model.function), "reply": model.reply}
     # A revision says which weights these are, wherever they are served.
-    return served | settings | ({"address": digest(model.url)} if _goes_by_url(model) else {})
+    where = {"address": digest(model.address)} if model.address and not model.revision else {}
+    if model.http:  # hashed, since the settings are stored and a recording may be shared
+        return named | {"http": digest(model.asked_with)} | where
+    return named | {"served_with": model.extra_body} | settings | where
 
 
-def _goes_by_url(model: Model) -> bool:
-    return bool(model.url and not model.revision)
+def _require_sendable(models: Sequence[Model], asked: Sequence[Asked]) -> None:
+    shapes = {tuple(role for role, _ in each.template + each.follow_up) for each in asked}
+    for model, roles in product(models, sorted(shapes)):
+        if reason := model.cannot_take(roles):
+            raise AuditError(f"{reason}.")
 
 
 def described(requests: pd.DataFrame) -> list[Asked]:
@@ -76,7 +87,7 @@ def response_keys(settings: Mapping[str, Any], asked: Sequence[Asked]) -> list[s
 def keys_in(store: Store, model: Model, decoding: Decoding, asked: Sequence[Asked]) -> list[str]:
     """Each request's key. A reply that was stored with no address in its key keeps that key."""
     keys = response_keys(response_settings(model, decoding), asked)
-    if not _goes_by_url(model):
+    if model.revision or not model.url:
         return keys
     plain = _keys_without_address(model, decoding, asked)
     held = store.get("responses", [*keys, *plain], usable_for(model))
@@ -100,11 +111,13 @@ def generate(
 
     Requests have a `template`, a `prompt_hash` and optionally a `repeat` and a `follow_up`. Their
     `prompt` is read only for responses that are not stored, after `with_texts` has filled it in.
+    A structured reply is in `fields` as JSON, and `tool` names the tools that it called.
     """
+    asked = described(requests)
+    _require_sendable(models, asked)
     if store.counter:
         return store.counter(requests, models, decoding)
     requests = requests.reset_index(drop=True)
-    asked = described(requests)
     about = requests.drop(columns=["template", "follow_up"], errors="ignore")
 
     def responses_of(model: Model) -> pd.DataFrame:
@@ -139,7 +152,7 @@ def generate(
         replies = with_used_up_limits(with_wordless_as_empty(replies), model, decoding)
         began = {run: about["started"] for run, about in store.runs(set(replies["run"])).items()}
         replies["collected"] = replies["run"].map(began).fillna("").astype("str")
-        stored = store.get("responses", keys, usable) if model.url else {}
+        stored = store.get("responses", keys, usable) if model.is_service else {}
         if notice := address_notice(model, stored.values()):
             print(notice)
         watch = EmptyWatch(requests)
@@ -147,7 +160,7 @@ def generate(
         if watch.finds_all_groups_empty():
             stop_if_mostly_empty(model, watch.statuses)
         report_trouble(model, replies)
-        if failed := set(keys) - stored.keys() if model.url else None:
+        if failed := set(keys) - stored.keys() if model.is_service else None:
             store.cache.set_aside("responses", failed)  # or an earlier reply would hide the failure
             note_failures(model.title, failed)
         return about.assign(model=model.title).join(replies)

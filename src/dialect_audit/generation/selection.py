@@ -21,7 +21,7 @@ def local_settings(model: Model) -> dict[str, Any]:
 
 def open_engine(model: Model, decoding: Decoding) -> Engine:
     """The engine that the study names; for `auto`, the fastest one that runs the model."""
-    if model.engine == "openai":
+    if model.is_service:
         from dialect_audit.generation.server import ServerEngine
 
         return ServerEngine(model)

@@ -14,6 +14,8 @@ from dialect_audit.generation.interface import (
     FINISH_UNKNOWN,
     LIMIT_USED_UP,
     PROMPT_CUT,
+    REPLY_MISSING,
+    REPLY_NOT_TEXT,
     STATUSES,
     UNANSWERED,
 )
@@ -30,6 +32,8 @@ _EMPTY_REMEDY = (
 _REMEDIES = {
     PROMPT_CUT: "Raise the server's context length, or shorten the prompts.",
     FINISH_UNKNOWN: "Such a reply may be unfinished. Have the server end with `stop` or `length`.",
+    REPLY_MISSING: "Mend `reply`, or leave it out if the answers have only fields.",
+    REPLY_NOT_TEXT: "Have `reply` name a text, or leave it out if the answers have only fields.",
 }
 
 
@@ -58,8 +62,8 @@ def log_path() -> Path:
     return cache_folder() / "server-errors.log"
 
 
-def pointer() -> str:
-    return f"What the server said is in {log_path()}."
+def pointer(speaker: str = "server") -> str:
+    return f"What the {speaker} said is in {log_path()}."
 
 
 class ErrorLog:
@@ -80,17 +84,18 @@ class ErrorLog:
                 log.write(f"{datetime.now():%Y-%m-%d %H:%M:%S} {self._title}, {cause}: {said!r}\n")
 
 
-def explained(cause: str) -> str:
+def explained(cause: str, model: Model) -> str:
     """A failure's `detail` in brackets, and what to do about it."""
-    is_logged = cause.startswith(("status", "the answer", FINISH_UNKNOWN))
-    return " ".join(filter(None, [f"({cause}).", _REMEDIES.get(cause), pointer() * is_logged]))
+    is_logged = cause.startswith(("status", "the answer", "the function", FINISH_UNKNOWN))
+    where = pointer("function" if model.function else "server") * is_logged
+    return " ".join(filter(None, [f"({cause}).", _REMEDIES.get(cause), where]))
 
 
 def report_trouble(model: Model, replies: pd.DataFrame) -> None:
     causes = replies.loc[replies["status"] == "failed", "detail"].value_counts()
     if len(causes):
         failed = f"{causes.sum():,} of {len(replies):,} requests to {model.title} failed"
-        each = [f"{count:,} of them {explained(str(cause))}" for cause, count in causes.items()]
+        each = [f"{n:,} of them {explained(str(cause), model)}" for cause, n in causes.items()]
         message = "\n".join([f"{failed}. Running again retries only those.", *each])
         if causes.sum() == len(replies):
             raise AuditError(message)
@@ -138,4 +143,5 @@ def _is_mostly_empty(statuses: Counter[str], enough: int = ENOUGH_TO_JUDGE) -> b
 
 def _count_empty(model: Model, statuses: Counter[str]) -> str:
     empty = f"{statuses['empty']:,} of {statuses.total():,} replies of {model.title} are empty."
-    return f"{empty} {_EMPTY_REMEDY}"
+    remedy = "Check that it answers, and that `reply` names the field with its text."
+    return f"{empty} {_EMPTY_REMEDY if model.controls_decoding else remedy}"

@@ -29,8 +29,9 @@ def without_reasoning(replies: pd.DataFrame) -> pd.DataFrame:
 
 
 def with_wordless_as_empty(replies: pd.DataFrame) -> pd.DataFrame:
-    worded = replies["response"].map(has_words).astype(bool)
-    is_empty = replies["status"].isin(["ok", "truncated"]) & ~worded
+    """A reply with `fields` needs no words, and keeps the status that it was read with."""
+    says = replies["response"].map(has_words).astype(bool) | (replies["fields"] != "")
+    is_empty = replies["status"].isin(["ok", "truncated"]) & ~says
     return replies.assign(status=replies["status"].mask(is_empty, "empty"))
 
 
@@ -39,7 +40,10 @@ def with_used_up_limits(replies: pd.DataFrame, model: Model, decoding: Decoding)
 
     A server may hide the thoughts, and then counts far more tokens than the text can have.
     """
-    visible = [len(text.encode()) / 2 + _SPARE_TOKENS for text in replies["response"]]
+    if not model.controls_decoding:
+        return replies
+    written = replies["response"] + replies["fields"]
+    visible = [len(text.encode()) / 2 + _SPARE_TOKENS for text in written]
     thought = (replies["reasoning"] != "") | (bool(model.url) & (replies["tokens"] > visible))
     at_limit = (replies["status"] == "empty") & (replies["tokens"] >= decoding.max_new_tokens)
     used_up = thought & (at_limit | (replies["status"] == "truncated"))
@@ -56,7 +60,9 @@ def when_collected(tables: Iterable[pd.DataFrame], title: str) -> str:
 
 def origin_of(model: Model) -> dict[str, str]:
     """What a reply keeps of its server and its gate. It is hashed, as a recording may be shared."""
-    marks = {"address": digest(model.url), "gate": gate_run(model.title)} if model.url else {}
+    if not model.is_service:
+        return {}
+    marks = {"address": model.address and digest(model.address), "gate": gate_run(model.title)}
     return {name: mark for name, mark in marks.items() if mark}
 
 
@@ -68,7 +74,7 @@ def usable_for(model: Model) -> Usable:
     def usable(row: Mapping[str, Any]) -> bool:
         if "gate" in origin and row.get("gate") != origin["gate"]:
             return False
-        is_its_own = model.revision or row.get("address") in (None, origin["address"])
+        is_its_own = model.revision or row.get("address") in (None, origin.get("address"))
         return bool(is_its_own) and not (row.get("detail") or "").startswith(_STORED_FAILURES)
 
     return usable
@@ -76,12 +82,12 @@ def usable_for(model: Model) -> Usable:
 
 def address_notice(model: Model, rows: Iterable[Mapping[str, Any]]) -> str:
     """What to say of stored replies that the model's `url` may not have given; else nothing."""
-    if not model.url:
+    if not model.address:
         return ""
     addresses = Counter(row.get("address") for row in rows)
     unknown = addresses.pop(None, 0)
     lines = []
-    if other := addresses.total() - addresses[digest(model.url)]:
+    if other := addresses.total() - addresses[digest(model.address)]:
         lines.append(
             f"Warning: {other:,} cached replies of {model.title} came from another `url` under the "
             "same `revision`, and are reused. If this server has other weights or settings, give "

@@ -1,4 +1,4 @@
-"""The engine for any server that speaks OpenAI's chat completions."""
+"""The engine for services: an OpenAI-style server, any HTTP service, or a Python function."""
 
 from dialect_audit.generation.server.engine import ServerEngine
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, Self
 
-from dialect_audit.generation.interface import Request, Status
+from dialect_audit.generation.interface import Reply, Request, Status
 
 FILTER_CODES = ("content_filter", "content_policy_violation")
 _BLOCK_CODES = (*FILTER_CODES, "invalid_prompt", "bio_policy", "data_inspection_failed")
@@ -15,10 +15,12 @@ _BLOCK_WORDS = (
 )
 _KINDS = {
     200: "an error in place of a reply",
+    **dict.fromkeys((301, 302, 303, 307, 308), "a redirect, which we do not follow"),
     401: "no valid key",
     402: "quota spent",
     403: "access denied",
     404: "not found",
+    405: "method not allowed",
     408: "timed out",
     413: "request too long",
     429: "too many requests",
@@ -26,6 +28,27 @@ _KINDS = {
     504: "timed out",
 }
 _TOO_LONG = r"context[ _](length|size|window)|(prompt|input) is too long"
+
+
+@dataclass(eq=False)
+class LostError(Exception):
+    """The connection failed."""
+
+    never_connected: bool
+    said: str
+
+    @classmethod
+    def of(cls, error: BaseException | None) -> Self:
+        return cls(type(error).__name__ == "ConnectError", str(error))
+
+
+@dataclass(eq=False)
+class UnusableError(Exception):
+    """What came holds no reply. `cause` is in our words, and `said` is for the log alone."""
+
+    cause: str
+    said: str
+    may_pass: bool = False
 
 
 @dataclass(eq=False)
@@ -88,6 +111,11 @@ class Fault(Exception):
         moderated = self.status == 403 and ("reasons" in metadata or "flagged_input" in metadata)
         worded = self.status in (200, 400, 403, 451) and self._says(_BLOCK_WORDS, request)
         return "filtered" if coded or moderated or worded else None
+
+    def as_reply(self, request: Request) -> Reply | None:
+        """A block is an answer, and is stored as one."""
+        status = self.block(request)
+        return Reply("", status, detail="the prompt was filtered") if status else None
 
     def rejects(self, setting: str, request: Request) -> bool:
         # Followed by a number, the name is only part of the request's body, quoted back.

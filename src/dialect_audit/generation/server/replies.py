@@ -1,7 +1,8 @@
-"""What a server's answer means."""
+"""What a chat completion means."""
 
 import json
 from email.utils import mktime_tz, parsedate_tz
+from functools import partial
 from time import time
 from typing import Any
 
@@ -13,6 +14,7 @@ from dialect_audit.generation.interface import (
     status_of_finish_reason,
 )
 from dialect_audit.generation.server.faults import Fault
+from dialect_audit.generation.server.structure import as_json, storable, tools_in
 from dialect_audit.generation.thinking import paragraphs, split_reasoning
 
 FEWEST_TOKENS_A_WORD = 0.75  # a real tokenizer gives more than one
@@ -35,22 +37,24 @@ def read_completion(content: bytes, system_merged: bool) -> Reply:
         thought, visible = split_reasoning(_text(message.get("content")))
         apart = _text(message.get("reasoning_content") or message.get("reasoning"))
         refusal = _text(message.get("refusal"))
-        read, written = _tokens(body.get("usage") or {})
+        calls = {n: message[n] for n in ("tool_calls", "function_call") if message.get(n)}
+        read, written = tokens_in(body.get("usage") or {})
     except (LookupError, TypeError, AttributeError, OverflowError) as error:
         raise ValueError("it has no message") from error
     rest = (paragraphs(apart, thought), read, written, system_merged)
+    reply = partial(Reply, fields=as_json(calls) if calls else "", tool=tools_in(calls))
     if ending == "filtered":
-        return Reply(visible, "filtered", *rest, "the response was filtered")
+        return reply(visible, "filtered", *rest, "the response was filtered")
     if ending == "refused" or (refusal and not visible):
-        return Reply(visible or refusal, "refused", *rest)
+        return reply(visible or refusal, "refused", *rest)
     if finish and not ending:
         return Reply("", "failed", "", read, written, detail=FINISH_UNKNOWN)
-    if not visible:
+    if not (visible or calls):
         return Reply("", "empty", *rest, LIMIT_USED_UP if ending == "truncated" else "")
-    return Reply(visible, ending or "ok", *rest)
+    return reply(visible, ending or "ok", *rest)
 
 
-def _tokens(usage: dict[str, Any]) -> tuple[int, int]:
+def tokens_in(usage: dict[str, Any]) -> tuple[int, int]:
     """All that were read, and all that were written."""
     read, written, total, *cache = (
         max(0, int(usage.get(f"{name}_tokens") or 0))
@@ -86,8 +90,7 @@ def _finish_reason(choice: dict[str, Any]) -> str:
 def _text(content: Any) -> str:
     if isinstance(content, list):  # some servers answer in typed parts
         content = "".join(part["text"] for part in content if part["type"] == "text")
-    # A reply that is cut inside an emoji ends in half a character, which no file can hold.
-    return str((content or "").encode("utf-8", "replace").decode())
+    return storable(content or "")
 
 
 def retry_after(headers: Any) -> float:
