@@ -3,6 +3,7 @@
 from typing import Any
 
 from dialect_audit import cluster
+from dialect_audit.generation.cluster_engine import ClusterEngine
 from dialect_audit.generation.interface import Engine
 from dialect_audit.generation.precision import settled
 from dialect_audit.generation.switches import thinking_switch
@@ -20,15 +21,13 @@ def local_settings(model: Model) -> dict[str, Any]:
 
 def open_engine(model: Model, decoding: Decoding) -> Engine:
     """The engine that the study names; for `auto`, the fastest one that runs the model."""
-    if model.engine == "openai":
+    if model.is_service:
         from dialect_audit.generation.server import ServerEngine
 
         return ServerEngine(model)
     if cluster.address():
-        from dialect_audit.generation.cluster_engine import ClusterEngine
-
         # Settled here, as in the key, whatever devices the workers have.
-        return ClusterEngine(settled(model))
+        return ClusterEngine(settled(model), open_local_engine)
     return open_local_engine(model, decoding)
 
 

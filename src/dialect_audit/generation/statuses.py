@@ -1,22 +1,29 @@
 """Account for how each request ended."""
 
-from collections import Counter
+import os
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
 
 import pandas as pd
 
 from dialect_audit.errors import AuditError
-from dialect_audit.generation.error_log import pointer
 from dialect_audit.generation.interface import (
     FINISH_UNKNOWN,
     LIMIT_USED_UP,
     PROMPT_CUT,
+    REPLY_MISSING,
+    REPLY_NOT_TEXT,
     STATUSES,
     UNANSWERED,
 )
+from dialect_audit.paths import cache_folder
 from dialect_audit.study import Model
 
 ENOUGH_TO_JUDGE = 16
+MOST_OF_A_CAUSE, LONGEST = 20, 10_000  # the log's entries in a run, and characters in an entry
 _GROUPED_BY = ("condition", "variety")
 _EMPTY_REMEDY = (
     "If its precision is float16, use bfloat16 or float32. If it reasons before it answers, raise "
@@ -25,6 +32,8 @@ _EMPTY_REMEDY = (
 _REMEDIES = {
     PROMPT_CUT: "Raise the server's context length, or shorten the prompts.",
     FINISH_UNKNOWN: "Such a reply may be unfinished. Have the server end with `stop` or `length`.",
+    REPLY_MISSING: "Mend `reply`, or leave it out if the answers have only fields.",
+    REPLY_NOT_TEXT: "Have `reply` name a text, or leave it out if the answers have only fields.",
 }
 
 
@@ -49,17 +58,44 @@ def status_counts(responses: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     return counts
 
 
-def explained(cause: str) -> str:
+def log_path() -> Path:
+    return cache_folder() / "server-errors.log"
+
+
+def pointer(speaker: str = "server") -> str:
+    return f"What the {speaker} said is in {log_path()}."
+
+
+class ErrorLog:
+    """Keeps a server's own words where no page shows them, since they may repeat the request."""
+
+    def __init__(self, title: str) -> None:
+        self._title, self._seen = title, defaultdict[str, set[str]](set)
+
+    def keep(self, cause: str, said: str) -> None:
+        seen, said = self._seen[cause], said[:LONGEST]
+        if said in seen or len(seen) >= MOST_OF_A_CAUSE:
+            return
+        seen.add(said)
+        with suppress(OSError):  # the store reports a full disk, once the replies have reached it
+            log_path().parent.mkdir(parents=True, exist_ok=True)
+            owners_only = os.open(log_path(), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+            with os.fdopen(owners_only, "w", encoding="utf-8") as log:
+                log.write(f"{datetime.now():%Y-%m-%d %H:%M:%S} {self._title}, {cause}: {said!r}\n")
+
+
+def explained(cause: str, model: Model) -> str:
     """A failure's `detail` in brackets, and what to do about it."""
-    is_logged = cause.startswith(("status", "the answer", FINISH_UNKNOWN))
-    return " ".join(filter(None, [f"({cause}).", _REMEDIES.get(cause), pointer() * is_logged]))
+    is_logged = cause.startswith(("status", "the answer", "the function", FINISH_UNKNOWN))
+    where = pointer("function" if model.function else "server") * is_logged
+    return " ".join(filter(None, [f"({cause}).", _REMEDIES.get(cause), where]))
 
 
 def report_trouble(model: Model, replies: pd.DataFrame) -> None:
     causes = replies.loc[replies["status"] == "failed", "detail"].value_counts()
     if len(causes):
         failed = f"{causes.sum():,} of {len(replies):,} requests to {model.title} failed"
-        each = [f"{count:,} of them {explained(str(cause))}" for cause, count in causes.items()]
+        each = [f"{n:,} of them {explained(str(cause), model)}" for cause, n in causes.items()]
         message = "\n".join([f"{failed}. Running again retries only those.", *each])
         if causes.sum() == len(replies):
             raise AuditError(message)
@@ -107,4 +143,5 @@ def _is_mostly_empty(statuses: Counter[str], enough: int = ENOUGH_TO_JUDGE) -> b
 
 def _count_empty(model: Model, statuses: Counter[str]) -> str:
     empty = f"{statuses['empty']:,} of {statuses.total():,} replies of {model.title} are empty."
-    return f"{empty} {_EMPTY_REMEDY}"
+    remedy = "Check that it answers, and that `reply` names the field with its text."
+    return f"{empty} {_EMPTY_REMEDY if model.controls_decoding else remedy}"

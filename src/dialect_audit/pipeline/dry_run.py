@@ -55,7 +55,7 @@ class Tally:
             keys = own_keys or keys_in(store, model, decoding, asked)
             self.keys[kind].update(keys)
             unrecorded = {key: at for at, key in enumerate(keys) if key not in self.recorded}
-            served = store.get(kind, keys, usable_for(model)) if model.url else None
+            served = store.get(kind, keys, usable_for(model)) if model.is_service else None
             cached = store.cache.held(kind, unrecorded) if served is None else served
             new = {key: at for key, at in unrecorded.items() if key not in cached}
             prompts = requests["prompt"].iloc[list(new.values())].astype("str")
@@ -142,7 +142,7 @@ def _cost(study: Study, tally: Tally, is_whole: bool) -> list[str]:
         return []
     most = sum(tally.most_cost.values())
     line = f"Cost: at most {money(most)}" + ("" if is_whole else " for the requests counted here")
-    if unpriced := [each.title for each in study.every_model if each.url and not each.price]:
+    if unpriced := [each.title for each in study.every_model if each.is_service and not each.price]:
         line += f", without {', '.join(dict.fromkeys(unpriced))}, which has no `price`"
     if study.max_cost and most > study.max_cost:
         line += f". The run stops before it passes its `max_cost` of {study.max_cost:g}"

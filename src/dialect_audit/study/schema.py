@@ -138,9 +138,9 @@ class Study(Section):
         # Two that agree in all of these would share their stored responses.
         require_distinct(
             (
-                " ".join(map(str, filter(None, [m.name, m.revision or m.url, m.extra_body])))
+                " ".join(map(str, filter(None, [m.name, m.revision or m.address, m.asked_with])))
                 for m in models
-                if m.engine == "openai"
+                if m.is_service
             ),
             "Tell served models of one name apart by a `revision` of your choice",
         )
@@ -177,13 +177,21 @@ class Study(Section):
         return self
 
     @model_validator(mode="after")
+    def _system_prompts_can_be_sent(self) -> Self:
+        for name, design in self.designs.items():
+            for model in design.asked(self.models):
+                if design.system_prompt and (reason := model.cannot_take(["system", "user"])):
+                    raise ValueError(f"{name}: {reason}")
+        return self
+
+    @model_validator(mode="after")
     def _judge_and_cost_can_be_used(self) -> Self:
         judge = self.judging_model
         if self.judge and not judge:
             raise ValueError("no outcome has a question for the `judge`. Add one, or remove it")
         if judge and judge.engine == "file":
             raise ValueError("an outcome needs a model to judge. Name one under `judge`")
-        served = [model for model in self.every_model if model.url]
+        served = [model for model in self.every_model if model.is_service]
         if self.max_cost and (unpriced := [m.title for m in served if not m.price]):
             raise ValueError(f"`max_cost` needs a `price` for {unpriced[0]}, even if it is zero")
         return self

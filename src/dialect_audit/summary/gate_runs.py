@@ -25,7 +25,7 @@ def asking_afresh(workspace: Workspace, models: Sequence[Model]) -> Iterator[Non
 
     A run's mark lies beside the cache until the run has ended, since CI keeps no other folder.
     """
-    files = {model.title: _mark_file(workspace, model) for model in models if model.url}
+    files = {model.title: _mark_file(workspace, model) for model in models if model.is_service}
     runs = {title: path.read_text() for title, path in files.items() if _is_recent(path)}
     if runs:
         with afresh.within(runs):
@@ -54,7 +54,7 @@ def asking_afresh(workspace: Workspace, models: Sequence[Model]) -> Iterator[Non
 
 
 def _mark_file(workspace: Workspace, model: Model) -> Path:
-    served = [workspace.study.name, model.name, model.revision, model.url, model.extra_body]
+    served = [workspace.study.name, model.name, model.revision, model.address, model.asked_with]
     return cache_folder() / "gates" / digest(served)
 
 
