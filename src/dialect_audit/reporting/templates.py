@@ -46,7 +46,7 @@ class _Pages(jinja2.BaseLoader):
 class _Context(Context):
     """A macro's text is finished, since its own values were escaped as it printed them."""
 
-    def call(self, called: Any, /, *given: Any, **named: Any) -> Any:  # type: ignore[override]
+    def call(self, called: Any, /, *given: Any, **named: Any) -> Any:
         found = super().call(called, *given, **named)
         return Markdown(found) if isinstance(called, Macro) else found
 
