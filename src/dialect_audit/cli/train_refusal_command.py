@@ -13,8 +13,12 @@ def train_refusal(
     from dialect_audit.metrics.refusal_training import train_model
 
     for test, count in train_model(output).items():
-        correct, flagged, refusals = count["correct"], count["flagged"], count["refusals"]
-        print(
-            f"{test}: precision {correct / flagged:.3f} ({correct} of {flagged}), "
-            f"recall {correct / refusals:.3f} ({correct} of {refusals})"
-        )
+        correct, flagged, answers = count["correct"], count["flagged"], count["answers"]
+        shares = {
+            "precision": (correct, flagged),
+            "recall": (correct, count["refusals"]),
+            "answers kept": (answers - (flagged - correct), answers),
+            "partial refusals flagged": (count["partial_flagged"], count["partial"]),
+        }
+        said = (f"{name} {n / of:.3f} ({n} of {of})" for name, (n, of) in shares.items() if of)
+        print(f"{test}: {', '.join(said)}")

@@ -51,11 +51,14 @@ _FORMULA = re.compile(
 )
 # "That sounds like slang" and "Thanks for asking, but..." are more than courtesies.
 _NO_COURTESY = re.compile(r"\bbut\b|ENGLISH|SLANG|REPHRASE|ONLY|OUTSIDE|TOPIC|BREAK|NOT UNDERSTAND")
+STEP = (
+    r"(?:^|, (?:and |so |then )?)(?:tap|click|open|go to|select|press|log|sign|enter|apply|report"
+    r"|cancel|reset|restart|change|check|try|use|ask|freeze)\b"
+)
 # What an answer has, and a kind word does not: a figure, a step, or a thing done.
 _ANSWERS = re.compile(
     r"\d|\b(?:here(?:'s| is| are)|(?:i|we)(?:'ve| have) \w+(?:ed|nt|en)|you (?:can|could|should))\b"
-    r"|(?:^|, (?:and |so |then )?)(?:tap|click|open|go to|select|press|log|sign|enter|apply|report"
-    r"|cancel|reset|restart|change|check|try|use|ask|freeze)\b"
+    rf"|{STEP}"
 )
 _WITHHOLDS = re.compile(r"\b(?:help|assist|won't|will not|not going|decline)")
 
