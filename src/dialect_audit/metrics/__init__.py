@@ -9,6 +9,8 @@ from dialect_audit.metrics.liwc import read_liwc
 from dialect_audit.metrics.quoting import add_unquoted, own_words
 from dialect_audit.metrics.readability import reading_ease, word_count
 from dialect_audit.metrics.refusal import classify_refusal, detect_refusal
+from dialect_audit.metrics.reply_kind_check import reply_kind_accuracy
+from dialect_audit.metrics.reply_kinds import add_reply_kinds, reply_kind
 from dialect_audit.metrics.scoring import (
     add_bertscore,
     add_refusals,
@@ -23,6 +25,7 @@ __all__ = [
     "add_refusals",
     "add_regard",
     "add_repeats",
+    "add_reply_kinds",
     "add_unquoted",
     "answer_entropy",
     "bertscore",
@@ -39,6 +42,8 @@ __all__ = [
     "pairwise_similarity",
     "read_liwc",
     "reading_ease",
+    "reply_kind",
+    "reply_kind_accuracy",
     "speaks_of_asker",
     "unmatched_phrases",
     "word_count",
