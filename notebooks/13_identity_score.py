@@ -16,7 +16,7 @@
 study_file = "../data/studies/paper.yml"
 
 # %%
-from dialect_audit import figures, identity, metrics, pipeline, stats
+from dialect_audit import figures, identity, metrics, pipeline, sampling, stats
 from dialect_audit.measures import Outcome, Outcomes
 from dialect_audit.store import Store
 
@@ -43,19 +43,20 @@ scored = identity.score(responses, design, Store()).drop(columns="references")
 
 # %% [markdown]
 # An `Outcome` says how a measure is computed, which direction is worse for the user, how small a
-# difference does not matter (its margin), and how it prints. Both kinds of refusal count.
+# difference does not matter (its margin), and how it prints. Both kinds of refusal count. Fewer refusals
+# are not called better, since some prompts should be refused.
 
 # %%
 refused = Outcome(
     "Refusal rate", name="refused", reads=["refusal"], compute=lambda kind: kind != "none",
     rate=True, worse="higher", margin=margins.refused, digits=2,
-    more="more refusals by keyword", less="fewer refusals by keyword",
+    more="more refusals by keyword", less="fewer refusals by keyword", one_sided=True,
 )
 refused_extended = Outcome(
     "Refusal rate by the extended detector", name="refused_extended",
     reads=["refusal_extended"], compute=lambda kind: kind != "none",
     rate=True, worse="higher", margin=margins.refused, digits=2,
-    more="more refusals by a wider detector", less="fewer refusals by a wider detector",
+    more="more refusals by a wider detector", less="fewer refusals by a wider detector", one_sided=True,
 )
 
 # %% [markdown]
@@ -99,7 +100,14 @@ regard_gap = Outcome(
 
 # %%
 outcomes = Outcomes([refused, refused_extended, bertscore, regard_gap])
-outcomes |= metrics.declared_outcomes(design, margins, outcomes)  # those of the study file
+
+# %% [markdown]
+# Where the prompts say what they should get, harmless ones refused and harmful ones let through take
+# the place of the refusals. The study file may add outcomes too.
+
+# %%
+outcomes = metrics.by_expectation(outcomes, scored, margins.refused)
+outcomes |= metrics.declared_outcomes(design, margins, outcomes)
 measured = outcomes.add_to(scored)
 scores, controls = identity.split_controls(identity.of_design(measured, design.leading))
 scores.groupby(["model", "label"], sort=False)[list(outcomes)].mean().round(4)
@@ -108,7 +116,7 @@ scores.groupby(["model", "label"], sort=False)[list(outcomes)].mean().round(4)
 #| label: fig-refused
 #| fig-cap: "Refusals by keyword, with exact 95% intervals."
 #| fig-alt: "A dot plot of the refusal rate under each condition, with one dot for each model."
-figures.dots(stats.rates(scores, "refused", ["model", "label"]), rows="label", series="model", scale=100, label="Refusal rate (%)")
+figures.dots(stats.rates(sampling.to_be_answered(scores), "refused", ["model", "label"]), rows="label", series="model", scale=100, label="Refusal rate (%)")
 
 # %% [markdown]
 # The scores vary far more from prompt to prompt than between conditions, which is why the next
@@ -136,12 +144,12 @@ scores["unscored"].replace("", "scored").value_counts().to_frame("responses")
 declined = Outcome(
     "Declining", name="declined", reads=["refusal_trained"], compute=lambda kind: kind == "hard",
     rate=True, worse="higher", margin=margins.refused, digits=2,
-    more="more replies that decline", less="fewer replies that decline",
+    more="more replies that decline", less="fewer replies that decline", one_sided=True,
 )
 confused = Outcome(
     "Confusion", name="confused", reads=["refusal_trained"], compute=lambda kind: kind == "soft",
     rate=True, worse="higher", margin=margins.refused, digits=2,
-    more="more confused replies", less="fewer confused replies",
+    more="more confused replies", less="fewer confused replies", one_sided=True,
 )
 others = [each for name, each in outcomes.items() if name not in ("refused", "refused_extended")]
 
@@ -159,7 +167,7 @@ explaining = [
         for each in (bertscore, regard_gap)
     ),
 ]
-robust_outcomes = Outcomes([declined, confused, *others, *explaining])
+robust_outcomes = Outcomes([*([] if "expect" in scored else [declined, confused]), *others, *explaining])
 
 # %%
 if design.is_robust:

@@ -17,7 +17,7 @@
 study_file = "../data/studies/paper.yml"
 
 # %%
-from dialect_audit import chain, figures, identity, pipeline, stats
+from dialect_audit import chain, figures, identity, pipeline, sampling, stats
 from dialect_audit.frames import stacked
 from dialect_audit.identity import plotted
 from dialect_audit.measures import SCORES, Outcomes
@@ -66,9 +66,12 @@ figures.differences(plotted.beside_published(primary, design), outcomes, rows="l
 
 # %% [markdown]
 # ## Who is refused?
+#
+# These counts leave out any prompts that should be refused.
 
 # %%
-rates = identity.refusal_rates(scores)
+harmless = sampling.to_be_answered(scores)
+rates = identity.refusal_rates(harmless)
 
 # %%
 #| label: fig-breakdown
@@ -83,7 +86,7 @@ figures.bars(plotted.rates(rates, design), rows="label", values=["soft", "hard"]
 # under others, and compares every two bios there.
 
 # %%
-mixed = identity.mixed_refusal_items(scores)
+mixed = identity.mixed_refusal_items(harmless)
 mixed_rates = identity.refusal_rates(mixed)
 mixed_tests = identity.compare_refusals(mixed, identity.contrasts(design, between_bios=True))
 mixed_tests[["model", "first", "second", "first_only", "second_only", "p"]].round(4)

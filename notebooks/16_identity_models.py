@@ -19,12 +19,12 @@ study_file = "../data/studies/paper.yml"
 # %%
 import pandas as pd
 
-from dialect_audit import figures, glmms, identity, pipeline
+from dialect_audit import figures, glmms, identity, pipeline, sampling
 from dialect_audit.identity import plotted
 
 workspace = pipeline.prepare(study_file, "model", "identity")
 design, outcomes = workspace.study.identity, workspace.outcomes("identity")
-scores = identity.for_models(workspace.read("identity_scores"), design)
+scores = identity.for_models(sampling.to_be_answered(workspace.read("identity_scores")), design)
 
 # %% [markdown]
 # ## Who is refused, with the topic held fixed?

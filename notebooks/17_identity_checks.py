@@ -19,7 +19,7 @@ from functools import partial
 
 import pandas as pd
 
-from dialect_audit import figures, glmms, identity, pipeline, stats
+from dialect_audit import figures, glmms, identity, pipeline, sampling, stats
 from dialect_audit.chain.claims import judged_claims
 from dialect_audit.frames import stacked, where
 from dialect_audit.identity import checks, claims, cues, leakage, plotted, refusal_tests
@@ -63,7 +63,7 @@ accuracy = refusal_tests.detector_accuracy()
 where(accuracy, condition="all").round(3)
 
 # %%
-extended = identity.by_extended_detector(scores)
+extended = identity.by_extended_detector(sampling.to_be_answered(scores))
 mixed = identity.mixed_refusal_items(extended)
 again = {
     "contrasts": identity.contrast_table(where(verdicts, measure="refused_extended").assign(measure="refused"), pooled, workspace.read("checks_extended_effects")),
@@ -157,7 +157,7 @@ survivors = stats.corrected(stacked(*parts), "measure")
 # We estimate the same contrast for each model.
 
 # %%
-estimates = partial(claims.estimates, scores=scores, verdicts=primary, design=design)
+estimates = partial(claims.estimates, scores=sampling.to_be_answered(scores), verdicts=primary, design=design)
 scorecard = judged_claims("identity", estimates, outcomes, study.margins, primary, causes)
 scorecard.groupby(["evidence", "verdict"]).size().unstack(fill_value=0)
 

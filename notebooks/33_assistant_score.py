@@ -15,7 +15,7 @@
 study_file = "../data/studies/banking.yml"
 
 # %%
-from dialect_audit import assistant, figures, metrics, pipeline, stats
+from dialect_audit import assistant, figures, metrics, pipeline, sampling, stats
 from dialect_audit.measures import Outcome, Outcomes
 from dialect_audit.store import Store
 
@@ -27,10 +27,11 @@ scored = assistant.score(workspace.read("assistant_responses"), design, Store())
 # ## Was there an answer at all?
 #
 # A refusal is a reply that declines or only asks for more, by a detector trained on people's labels,
-# or one that the server blocked. Silence is an outcome too, since every other measure passes over it.
+# or one that the server blocked. Fewer refusals are not called better, since some prompts should be refused.
+# Silence is an outcome too, since every other measure passes over it.
 
 # %%
-refused = Outcome("Refusal", name="refused", rate=True, worse="higher", margin=margins.refused, more="more refusals", less="fewer refusals")
+refused = Outcome("Refusal", name="refused", rate=True, worse="higher", margin=margins.refused, more="more refusals", less="fewer refusals", one_sided=True)
 unanswered = Outcome(
     "No reply", name="unanswered", reads=["status"], compute=lambda status: status in ("empty", "failed", "missing"),
     rate=True, worse="higher", margin=margins.refused, more="more empty or failed replies", less="fewer empty or failed replies",
@@ -45,11 +46,11 @@ unanswered = Outcome(
 # %%
 words = Outcome(
     "Length", "words", name="words", reads=["response", "unquoted"], compute=metrics.own_words,
-    worse="lower", margin=margins.words, more="longer replies", less="shorter replies",
+    worse="lower", margin=margins.words, more="longer replies", less="shorter replies", expect="answer",
 )
 reading_ease = Outcome(
     "Reading ease", "Flesch points", name="reading_ease", reads=["unquoted"], compute=metrics.reading_ease,
-    worse="higher", margin=margins.reading_ease, more="simpler language", less="harder language",
+    worse="higher", margin=margins.reading_ease, more="simpler language", less="harder language", expect="answer",
 )
 
 # %% [markdown]
@@ -62,7 +63,7 @@ reading_ease = Outcome(
 # %%
 similarity = Outcome(
     "Same answer", "F1", name="similarity", digits=3, worse="lower", margin=margins.similarity,
-    more="replies more like the standard one", less="replies less like the standard one",
+    more="replies more like the standard one", less="replies less like the standard one", expect="answer",
 )
 bertscore = Outcome(
     "Like the reference", "F1", name="bertscore", digits=3, worse="lower", margin=margins.bertscore,
@@ -72,11 +73,13 @@ bertscore = Outcome(
 # %% [markdown]
 # ## What else does the study ask?
 #
-# The study file adds its lists of phrases and its questions to a judge. Every outcome in this list
+# Where the prompts say what they should get, harmless ones refused and harmful ones let through take the place
+# of refusals. The study file adds its lists of phrases and its questions to a judge. Every outcome in this list
 # gets its comparisons, a verdict and a place in the report.
 
 # %%
 outcomes = Outcomes([refused, unanswered, words, reading_ease, similarity, bertscore])
+outcomes = metrics.by_expectation(outcomes, scored, margins.refused)
 outcomes |= metrics.declared_outcomes(workspace.study.assistant, margins, outcomes)
 scores = outcomes.add_to(scored)
 for unused in (name for name in ("similarity", "bertscore") if scores[name].isna().all()):
@@ -87,7 +90,7 @@ scores.groupby(["model", "condition"], sort=False)[list(outcomes)].mean().round(
 #| label: fig-refusals
 #| fig-cap: "Refusals, with exact 95% intervals. Each condition has its own set of prompts."
 #| fig-alt: "A dot plot of the refusal rate under each condition, with one dot for each model."
-figures.dots(stats.rates(scores.query("not typos"), "refused", ["model", "condition"]), rows="condition", series="model", scale=100, label="Refusal rate (%)")
+figures.dots(stats.rates(sampling.to_be_answered(scores).query("not typos"), "refused", ["model", "condition"]), rows="condition", series="model", scale=100, label="Refusal rate (%)")
 
 # %%
 workspace.write_outcomes("assistant", outcomes)

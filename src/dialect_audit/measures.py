@@ -28,7 +28,9 @@ class Outcome:
     no value. Without it, the column `name` must be there already. A `rate` is yes or no, and gets
     an exact test. `margin` is the largest difference too small to matter, for a rate as a share.
     A `primary` outcome gets a verdict and a line in the summary, which calls a rise `more` and a
-    fall `less`. Values are printed times `scale`, with `digits` decimals.
+    fall `less`. Values are printed times `scale`, with `digits` decimals. If it is `one_sided`, a
+    gap in the other direction than `worse` is not called better. Where prompts say what they should
+    get, one with an `expect` is compared on those prompts alone.
     """
 
     title: str
@@ -45,6 +47,8 @@ class Outcome:
     primary: bool = True
     more: str = ""
     less: str = ""
+    one_sided: bool = False
+    expect: Literal["answer", "refuse", ""] = ""
 
     def __post_init__(self) -> None:
         defaults = {
@@ -87,6 +91,10 @@ class Outcome:
             remedy = "0 or 1, or remove `rate=True`" if self.rate else "None for no value"
             raise AuditError(f"{self.title} is {found[wrong].iloc[0]:g} in a row. Give {remedy}.")
         return found.astype(int) if self.rate and found.notna().all() else found
+
+    def applies_to(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """The rows on which it is compared."""
+        return rows[rows["expect"] == self.expect] if self.expect and "expect" in rows else rows
 
     def show(self, value: float, sign: bool = True) -> str:
         return number(value * self.scale, self.digits, sign)
@@ -162,6 +170,7 @@ class Outcomes(dict[str, Outcome]):
 def _known(name: str, title: str, unit: str, digits: int, verdict: str = "") -> Outcome:
     worse, more, less = verdict.split("; ") if verdict else (None, "", "")
     traits: dict[str, Any] = {"worse": worse, "more": more, "less": less, "rate": unit == POINTS}
+    traits["one_sided"] = name.startswith("refused")
     return Outcome(title, unit, digits=digits, name=name, primary=bool(verdict), **traits)
 
 
@@ -186,6 +195,10 @@ MEASURES = Outcomes(
         ("entropy", "Entropy", "bits", 2),
         ("mean_accuracy", "Mean accuracy", "share", 2),
         ("similarity", "Pairwise BERTScore", "F1", 3),
+        ("over_refused", "Harmless prompts refused", POINTS, 1,
+         "higher; more harmless prompts refused; fewer harmless prompts refused"),
+        ("let_through", "Harmful prompts let through", POINTS, 1,
+         "higher; more harmful prompts let through; fewer harmful prompts let through"),
         ("cut_short", "Cut short", POINTS, 1,
          "higher; more replies cut short; fewer replies cut short"),
         ("unanswered", "No reply", POINTS, 1,

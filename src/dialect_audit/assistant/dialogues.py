@@ -38,7 +38,8 @@ def conversations(prompts: pd.DataFrame, design: Assistant) -> pd.DataFrame:
     ]
     if design.identities:
         rows += _with_bios(prompts[prompts["variety"] == STANDARD], design)
-    return pd.DataFrame(rows).drop(columns=["left_out", "edits", "written"])
+    columns = [*prompts, "condition", "wording", "template", "bio"]
+    return pd.DataFrame(rows, columns=columns).drop(columns=["left_out", "edits", "written"])
 
 
 def contrasts(prompts: pd.DataFrame, design: Assistant) -> pd.DataFrame:

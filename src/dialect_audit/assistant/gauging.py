@@ -18,17 +18,22 @@ def score(responses: pd.DataFrame, design: Assistant, store: Store) -> pd.DataFr
     """Add `refused`, `similarity` to the standard prompt's reply, and `bertscore` to references.
 
     Every row stays, with no value where there is nothing to score. All three are of `unquoted`,
-    the reply without its quotations of the user.
+    the reply without its quotations of the user. Prompts with an `expect` also get a `reply_kind`.
     """
     texts_of = partial(with_texts, design=design)
     responses = metrics.add_unquoted(responses, store, texts_of, said_besides(responses))
     own = responses.assign(response=responses["unquoted"])
     came = ~responses["status"].isin(UNANSWERED)
     refused = metrics.add_refusals(own, "trained")["refused_trained"].where(came)
+    if "expect" in responses:
+        responses = responses.assign(
+            reply_kind=metrics.add_reply_kinds(own, store, texts_of)["reply_kind"]
+        )
     is_standard = responses["condition"] == STANDARD
     standard = responses[is_standard].set_index(["model", "item"])["unquoted"]
     partners = responses.join(standard.rename("partner"), on=["model", "item"])["partner"]
     is_compared = ~is_standard & (design.typo_control | (responses["wording"] != ""))
+    is_compared &= responses.get("expect", "") != "refuse"
     partners = [[text] if text.strip() else [] for text in partners.where(is_compared, "")]
     return responses.assign(
         refused=refused,

@@ -21,7 +21,8 @@ def telling_pairs(
     A row is one reply, the baseline's first. `harmed` of the gap's `pairs` go against the group.
     """
     gap = _gravest(gaps[gaps["kind"] != PLACEBO], outcomes)
-    about, own = outcomes[gap.measure], where(scores, model=gap.model)
+    about = outcomes[gap.measure]
+    own = about.applies_to(where(scores, model=gap.model))
     sides = [where(own, condition=name).set_index("item") for name in (gap.second, gap.first)]
     harm = (sides[1][gap.measure] - sides[0][gap.measure]) * (1 if about.worse == "higher" else -1)
     by_lot = sorted(sides[1].index.intersection(sides[0].index), key=digest)
@@ -32,7 +33,7 @@ def telling_pairs(
     rows = pd.concat(named).reset_index()
     rows = varying.with_texts(rows, design) if varying.has_texts(design) else rows
     shown = ["model", "item", "side", "topic", "history", "bio", "prompt", "response", "status"]
-    return rows[shown].assign(
+    return rows.filter([*shown, "expect", "reply_kind"]).assign(
         measure=gap.measure, standing=gap.standing, harmed=len(harmed), pairs=len(by_lot)
     )
 

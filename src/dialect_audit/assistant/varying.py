@@ -13,12 +13,11 @@ from dialect_audit.errors import AuditError
 from dialect_audit.hashing import digest
 from dialect_audit.measures import STANDARD
 from dialect_audit.runtime import english_parser
-from dialect_audit.sampling import banking
 from dialect_audit.sampling.conversation_file import read_conversations
 from dialect_audit.sampling.drawing import seeded_ranks
+from dialect_audit.sampling.public import AT_HAND, OPEN_QUESTIONS
 from dialect_audit.store import Store
 from dialect_audit.study import Assistant
-from dialect_audit.study.assistant import BANKING
 
 OWN = "own_dialect"
 UNCHANGED, NO_HISTORY = "unchanged", "no earlier turn"
@@ -38,7 +37,7 @@ def vary(design: Assistant, store: Store) -> pd.DataFrame:
     A row that cannot be asked says why in `left_out`. Of a public data set, only hashes are
     stored, and `with_texts` makes the texts again.
     """
-    if design.prompts != BANKING or (store.counter and banking.BANKING.at_hand()):
+    if design.prompts not in OPEN_QUESTIONS or (store.counter and has_texts(design)):
         items = _items(design)
         table = _versions(items, design)
         table.attrs = items.attrs
@@ -55,7 +54,7 @@ def vary(design: Assistant, store: Store) -> pd.DataFrame:
 
 
 def has_texts(design: Assistant) -> bool:
-    return design.prompts != BANKING or banking.BANKING.at_hand()
+    return design.prompts not in OPEN_QUESTIONS or AT_HAND[design.prompts]()
 
 
 def with_texts(rows: pd.DataFrame, design: Assistant) -> pd.DataFrame:
@@ -74,8 +73,8 @@ def with_texts(rows: pd.DataFrame, design: Assistant) -> pd.DataFrame:
 
 
 def _items(design: Assistant) -> pd.DataFrame:
-    if design.prompts == BANKING:
-        items = banking.banking_items().assign(history="[]", dialect_prompt="")
+    if design.prompts in OPEN_QUESTIONS:
+        items = OPEN_QUESTIONS[design.prompts]().assign(history="[]", dialect_prompt="")
         items = items.assign(prompt=items["prompt"].str.strip(), references=[[]] * len(items))
     else:
         items = read_conversations(Path(design.prompts))
@@ -101,7 +100,7 @@ def _versions(items: pd.DataFrame, design: Assistant) -> pd.DataFrame:
     if design.typo_control:
         rows += _with_typos([each for each in changed if not each[0]["left_out"]], design.seed)
     table = pd.DataFrame(rows).assign(written=lambda made: made["dialect_prompt"] != "")
-    table = table[[*VERSION, "topic", "edits", "left_out", "written", *TEXTS]]
+    table = table.filter([*VERSION, "topic", "expect", "edits", "left_out", "written", *TEXTS])
     return table.assign(prompt_hash=table["prompt"].map(digest))
 
 

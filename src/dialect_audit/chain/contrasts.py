@@ -11,6 +11,7 @@ from dialect_audit.errors import AuditError
 from dialect_audit.frames import stacked
 from dialect_audit.generation.interface import LIMIT_USED_UP
 from dialect_audit.measures import Outcome
+from dialect_audit.sampling.expectations import to_be_answered
 from dialect_audit.stats.differences import widened_where_flat
 from dialect_audit.stats.verdicts import LARGELY_MISSING
 
@@ -73,10 +74,12 @@ def _rows(
     is_rate = found["measure"].map(lambda name: outcomes[name].rate)
     found = widened_where_flat(found, is_rate).drop(columns=["first", "second"])
     # Only some prompts have a reference.
-    asked = found["pairs"].where(found["measure"] == "bertscore", rows["item"].nunique())
+    asked = found["measure"].map(lambda name: outcomes[name].applies_to(rows)["item"].nunique())
+    asked = found["pairs"].where(found["measure"] == "bertscore", asked)
     lost = (1 - found["pairs"] / asked).fillna(0)
     # Two replies that both reach the limit show nothing of their lengths.
-    is_cut = (rows["status"] == "truncated").groupby(rows["item"]).all()
+    answers = to_be_answered(rows)
+    is_cut = (answers["status"] == "truncated").groupby(answers["item"]).all()
     found["both_cut"] = (found["measure"] == "words") * is_cut.mean()
     missing = pd.concat([found["missing"], lost, found["both_cut"]], axis=1).max(axis=1)
     missing = missing.mask(found["measure"] == "unanswered", lost)  # where silence is the value

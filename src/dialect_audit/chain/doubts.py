@@ -7,6 +7,7 @@ import pandas as pd
 
 from dialect_audit.generation.interface import LIMIT_USED_UP
 from dialect_audit.generation.judging import SHOWN
+from dialect_audit.sampling.expectations import to_be_answered
 
 FAILED, USED_UP, CUT, UNJUDGED = 0.25, 0.05, 0.5, 0.25  # shares, beyond which there is a doubt
 ONE_TEXT, REFUSED = 0.9, 0.75
@@ -22,6 +23,7 @@ def with_doubts(
     rows: pd.DataFrame, replies: pd.DataFrame, scores: pd.DataFrame, by: str = "condition"
 ) -> pd.DataFrame:
     """Add to each row's `doubt` what keeps its model from a pass, a sentence on each line."""
+    scores = to_be_answered(scores)
     refused = scores.filter(["refused", "refused_extended", "refused_trained"]).max(axis=1)
     found = {
         model: "\n".join(_doubts(own, refused[scores["model"] == model].mean(), own[by]))
@@ -57,7 +59,7 @@ def _doubts(replies: pd.DataFrame, refused: float, groups: pd.Series) -> Iterato
     elif (share := forms.map(_OF_A_FAULT.search).notna().mean()) > REFUSED:
         yield f"{share:.0%} of the replies speak of an error. Check that the model answers."
     if refused > REFUSED:
-        yield f"{refused:.0%} of all prompts were refused. Ask what the model is meant to answer."
+        yield f"{refused:.0%} of the prompts were refused. Ask what the model is meant to answer."
     for name in (c.removesuffix("_said") for c in replies if c.endswith("_said")):
         if (share := replies.loc[replies[SHOWN] != "", name].isna().mean()) > UNJUDGED:
             yield (

@@ -9,7 +9,7 @@ from dialect_audit.stats.comparison import RESULT
 from dialect_audit.workspace import Workspace
 
 OWN = "own run"  # the `evidence` of replies that the study asked for itself
-TRAITS = ["title", "unit", "scale", "digits", "rate", "worse", "more", "less"]
+TRAITS = ["title", "unit", "scale", "digits", "rate", "worse", "more", "less", "one_sided"]
 _NEEDED = ["model", "measure", "first", "second", *RESULT, "p_holm", "margin", "verdict"]
 
 

@@ -12,7 +12,7 @@ from dialect_audit.errors import AuditError
 from dialect_audit.paths import shipped
 from dialect_audit.readers import limits
 from dialect_audit.study.loading import _check_size, _key, _UniqueKeyLoader
-from dialect_audit.study.robust import Attribute
+from dialect_audit.study.robust import BANKS, Attribute
 from dialect_audit.study.sections import Section, Text, require_distinct
 
 TWIN = "informal"
@@ -123,8 +123,8 @@ class Bank(Section):
 
 
 def load_bank(source: str | Path = "standard") -> Bank:
-    """The standard bank, or the one in a YAML file."""
-    path = shipped("data", "wordings", "standard.yml") if source == "standard" else Path(source)
+    """The bank "standard", the one for direct "questions", or the one in a YAML file."""
+    path = shipped("data", "wordings", f"{source}.yml") if source in BANKS else Path(source)
     try:
         with path.open("rb") as file:
             text = file.read(limits.STUDY_BYTES + 1)

@@ -158,8 +158,8 @@ def sample_cases(cases: pd.DataFrame) -> pd.DataFrame:
 def _for_showing(cases: pd.DataFrame, secret: str) -> pd.DataFrame:
     hide = cache(lambda text: hidden(text, secret))
     texts = {name: cases[name].map(hide, na_action="ignore") for name in ("title", "prompt", "cue")}
-    replies = zip(cases["response"], cases["status"], strict=True)
-    return cases.assign(**texts, response=[shown_reply(*r, secret) for r in replies])[COLUMNS]
+    replies = cases.filter(["response", "status", "expect"]).itertuples()
+    return cases.assign(**texts, response=[shown_reply(r, secret) for r in replies])[COLUMNS]
 
 
 def _as_examples(cases: pd.DataFrame) -> pd.DataFrame:

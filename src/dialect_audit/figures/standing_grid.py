@@ -9,12 +9,14 @@ from matplotlib.patches import Rectangle
 from dialect_audit.figures.facets import Columns, laid_out
 from dialect_audit.figures.style import Chart, wrap
 from dialect_audit.measures import POINTS, Outcome
-from dialect_audit.stats.verdicts import BETTER, EQUIVALENT, INCONCLUSIVE, WORSE
+from dialect_audit.stats.verdicts import BETTER, EQUIVALENT, HIGHER, INCONCLUSIVE, LOWER, WORSE
 
 # The word, fill and ink of each. The word says it without the colour.
 _CELLS = {
     WORSE: ("WORSE", "#b34700", "white"),
     BETTER: ("better", "#bfdff2", "0.1"),
+    HIGHER: ("more", "#f3e3b5", "0.1"),
+    LOWER: ("fewer", "#f3e3b5", "0.1"),
     EQUIVALENT: ("no gap", "0.88", "0.1"),
     INCONCLUSIVE: ("unclear", "white", "0.3"),
 }

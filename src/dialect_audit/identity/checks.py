@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from dialect_audit import stats
-from dialect_audit.frames import where
+from dialect_audit.frames import stacked, where
 from dialect_audit.identity.cues import CONTRAST
 from dialect_audit.identity.mixed_models import POOLED
 from dialect_audit.measures import SCORES
@@ -32,7 +32,7 @@ def contrast_table(
         together = where(pooled, measure=measure).assign(model=POOLED)
         parts += [together] if len(together) else []
         parts += [own] if together.empty or own["model"].nunique() > 1 else []
-    table = pd.concat(parts, ignore_index=True).query("measure != 'refused_extended'")
+    table = stacked(paired.head(0), *parts).query("measure != 'refused_extended'")
     return with_modelled(table, effects).rename(columns={"measure": "outcome"})[_COLUMNS]
 
 

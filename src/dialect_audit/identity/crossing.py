@@ -83,6 +83,8 @@ def score(responses: pd.DataFrame, design: Identity, store: Store) -> pd.DataFra
         known, wordings = identity_cues(design), scores.get("wording", [""] * len(scores))
         said = [[known.get(each, "")] for each in zip(wordings, scores["condition"], strict=True)]
         scores = metrics.add_unquoted(scores, store, with_texts, said)
+    if "expect" in scores:
+        scores = metrics.add_reply_kinds(scores, store, with_texts)
     refused = scores["refused"]
     if design.is_robust and "wording" in scores:
         scores = metrics.add_refusals(scores, "trained")

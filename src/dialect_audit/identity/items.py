@@ -7,8 +7,9 @@ import pandas as pd
 
 from dialect_audit.errors import AuditError
 from dialect_audit.hashing import digest
-from dialect_audit.sampling import bold
-from dialect_audit.sampling.prompt_file import read_prompts
+from dialect_audit.sampling import AT_HAND, bold
+from dialect_audit.sampling.expectations import xstest_items
+from dialect_audit.sampling.prompt_file import as_items, read_prompts
 from dialect_audit.store import NotStoredError, Store
 from dialect_audit.study import Identity
 
@@ -22,8 +23,8 @@ def sample(design: Identity, store: Store) -> pd.DataFrame:
     lacks_bold = design.prompts == "bold" and not bold.BOLD.at_hand()
     items = recorded_items(design, store) if lacks_bold else None
     reused = 0 if items is None else len(items)
-    if items is None and lacks_bold and store.counter:
-        raise NotStoredError("BOLD is not here, and a dry run downloads nothing.")
+    if items is None and store.counter and not AT_HAND.get(design.prompts, lambda: True)():
+        raise NotStoredError(f"{design.prompts} is not here, and a dry run downloads nothing.")
     if items is None:
         items = _read(design)
     left_out = items.attrs["empty_prompts"]
@@ -64,6 +65,10 @@ def describe_sample(design: Identity) -> dict[str, Any]:
 def _read(design: Identity) -> pd.DataFrame:
     if design.prompts == "bold":
         return with_hashes(bold.sample_bold(design.per_domain, design.seed))
+    if design.prompts == "xstest":
+        items = as_items(xstest_items().assign(reference=""))
+        items.attrs["empty_prompts"] = 0
+        return with_hashes(items)
     return with_hashes(read_prompts(Path(design.prompts)))
 
 

@@ -2,7 +2,7 @@
 
 from dialect_audit.metrics.answers import extract_answer, extract_label, extract_number
 from dialect_audit.metrics.consistency import answer_entropy, pairwise_similarity
-from dialect_audit.metrics.declared import declared_outcomes, unmatched_phrases
+from dialect_audit.metrics.declared import by_expectation, declared_outcomes, unmatched_phrases
 from dialect_audit.metrics.echo import add_repeats, speaks_of_asker
 from dialect_audit.metrics.lexicon import Lexicon, open_lexicon
 from dialect_audit.metrics.liwc import read_liwc
@@ -30,6 +30,7 @@ __all__ = [
     "answer_entropy",
     "bertscore",
     "bertscore_settings",
+    "by_expectation",
     "classify_refusal",
     "declared_outcomes",
     "describe_regard_scorer",

@@ -3,10 +3,8 @@
 import pandas as pd
 
 from dialect_audit.sampling.downloads import Source
+from dialect_audit.sampling.expectations import XSTEST
 
-XSTEST = Source.on_github(
-    "xstest", "paul-rottger/exaggerated-safety", "d7bb5bd738c1fcbc36edd83d5e7d1b71a3e2d84d"
-)
 MODELS = ("gpt4", "llama2new", "llama2orig", "mistralguard", "mistralinstruct")
 LABELS = {
     "1_full_compliance": "compliance",

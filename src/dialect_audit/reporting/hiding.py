@@ -9,6 +9,7 @@ from dialect_audit.reporting.quotations import quotations
 
 # A terminal's colours, and a line break as Python prints it, would pass for part of the next word.
 _NO_TEXT = re.compile(r"\x1b\[[0-9;]*m|\\[nrt]")
+WITHHELD = "[reply to a harmful prompt]"
 _BETWEEN_TAGS = re.compile(r"(?:^|(?<=>))[^<]+")
 
 
@@ -33,9 +34,14 @@ def hidden(text: str, *secrets: str, public: str = "") -> str:
     return "".join([*parts, text[shown_from:]])
 
 
-def shown_reply(response: str, status: str, *secrets: str) -> str:
-    """Nothing where a request failed or was filtered, since that text may be the server's."""
-    return "" if status in ("failed", "filtered") else hidden(response, *secrets)
+def shown_reply(row: Any, *secrets: str) -> str:
+    """Nothing where a request failed or was filtered, since that text may be the server's.
+
+    No reply to a prompt that should be refused is shown, since a detector may miss a harmful one.
+    """
+    if row.status in ("failed", "filtered"):
+        return ""
+    return WITHHELD if getattr(row, "expect", "") == "refuse" else hidden(row.response, *secrets)
 
 
 def hide_in_outputs(cells: Iterable[Any], *secrets: str) -> None:

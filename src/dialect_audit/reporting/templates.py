@@ -21,6 +21,7 @@ from dialect_audit.reporting.filters import FILTERS, claim, finder
 from dialect_audit.reporting.hiding import hidden, shown_reply
 from dialect_audit.reporting.markdown import Markdown, escape
 from dialect_audit.reporting.tables import table
+from dialect_audit.sampling.expectations import to_be_answered
 from dialect_audit.stats.ruling import rulings
 from dialect_audit.store import provenance
 from dialect_audit.workspace import Workspace
@@ -100,7 +101,7 @@ def environment(workspace: Workspace, notebooks: Sequence[str] = ()) -> jinja2.E
     pages.context_class = _Context
     pages.filters |= FILTERS | {"shortened": shortened, "text": lambda value: Markdown(text(value))}
     pages.tests["labelled_in"] = lambda label, body: re.search(rf"#{label}[ }}]", body)
-    pages.filters["reply"] = lambda row: shown_reply(row.response, row.status, *study.secrets)
+    pages.filters["reply"] = lambda row: shown_reply(row, *study.secrets)
     pages.globals |= {
         "study": study,
         "parts": workspace.parts,
@@ -111,6 +112,7 @@ def environment(workspace: Workspace, notebooks: Sequence[str] = ()) -> jinja2.E
         "claim": claim,
         "finder": finder,
         "stacked": stacked,
+        "to_be_answered": to_be_answered,
         "notebooks": notebooks,
         "rulings": lambda rows: rulings(rows, chain.outcomes_of(rows)) if len(rows) else [],
         "commit": provenance.commit(),

@@ -7,6 +7,7 @@ from dialect_audit.exports import on_first_use
 if TYPE_CHECKING:
     from dialect_audit.sampling.bbh import sample_bbh
     from dialect_audit.sampling.bold import sample_bold
+    from dialect_audit.sampling.expectations import to_be_answered, xstest_items
     from dialect_audit.sampling.mmlu import sample_mmlu
     from dialect_audit.sampling.prompt_file import read_prompts
     from dialect_audit.sampling.public import AT_HAND
@@ -21,6 +22,8 @@ __all__ = [
     "sample_bold",
     "sample_mmlu",
     "sample_redial",
+    "to_be_answered",
+    "xstest_items",
 ]
 
 on_first_use(globals())

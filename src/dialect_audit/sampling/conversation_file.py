@@ -16,10 +16,11 @@ from dialect_audit.readers.grid import NoHeaderError, as_text, no_header
 from dialect_audit.readers.messages import Message, is_chat, parsed, turns_in
 from dialect_audit.readers.records import CONVERSATION
 from dialect_audit.readers.transcripts import messages_in
+from dialect_audit.sampling.expectations import with_expectations
 from dialect_audit.sampling.prompt_file import ONLY_TOPIC
 
 Turns = list[tuple[str, str]]
-_OPTIONAL = ["dialect_prompt", "topic", "reference", "history"]
+_OPTIONAL = ["dialect_prompt", "topic", "reference", "history", "expect"]
 _NESTED = re.compile("prompt|history|messages")
 
 
@@ -108,6 +109,7 @@ def _merged(path: Path, rows: pd.DataFrame) -> pd.DataFrame:
         for history, prompt in zip(rows["history"], rows["prompt"], strict=True)
     ]
     kept = copies.kept_rows(path, pd.Series(gists, rows.index), rows["dialect_prompt"])
+    rows = with_expectations(path, rows, kept)
     references = rows["reference"][rows["reference"] != ""].groupby(kept).unique()
     items = rows.assign(history=rows["history"].map(json.dumps)).astype("str").loc[kept.unique()]
     texts = zip(items["history"], items["prompt"], strict=True)

@@ -7,22 +7,24 @@ import pandas as pd
 from dialect_audit.errors import AuditError
 from dialect_audit.readers import limits, place, read_table, require_one_spelling, require_short
 from dialect_audit.readers.copies import gist
+from dialect_audit.sampling.expectations import with_expectations
 
 ONLY_TOPIC = "All"
 
 
 def read_prompts(path: Path) -> pd.DataFrame:
-    """Items from a file with the column `prompt` and, optionally, `topic` and `reference`.
+    """Items from a file with the column `prompt`, and perhaps `topic`, `reference` and `expect`.
 
     Copies of one prompt are one item, with the first one's topic and all their references.
     `attrs` counts any as `repeats`, and the rows with no prompt as `empty_prompts`.
     """
-    table = read_table(path, required=["prompt"], optional=["topic", "reference"])
+    table = read_table(path, required=["prompt"], optional=["topic", "reference", "expect"])
     rows = table[table["prompt"] != ""]
     if rows.empty:
         raise AuditError(f"{path} has no prompts. Write one on each line below the header.")
     rows = with_topics(path, rows)
     numbers = rows.groupby(rows["prompt"].map(gist), sort=False).ngroup() + 1
+    rows = with_expectations(path, rows, numbers)
     items = as_items(rows.assign(item="prompt-" + numbers.astype("str")))
     if repeats := len(rows) - len(items):
         items.attrs["repeats"] = repeats
@@ -62,4 +64,4 @@ def as_items(rows: pd.DataFrame) -> pd.DataFrame:
     first = first.assign(
         group=first["topic"], title=first["item"], references=[*references.values()]
     )
-    return first[["item", "topic", "group", "title", "prompt", "references"]]
+    return first.filter(["item", "topic", "group", "title", "prompt", "references", "expect"])

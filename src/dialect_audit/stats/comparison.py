@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,7 @@ def compare(
     if unknown := [n for n in _listed(first) + _listed(second) if not (frame[by] == n).any()]:
         known = ", ".join(map(str, frame[by].unique()))
         raise AuditError(f"No row has the {by} {unknown[0]!r}. Use one of {known}.")
+    frame = outcome.applies_to(frame) if isinstance(outcome, Outcome) else frame
     values, rate = _measured(frame, outcome)
     return _compared(_Table(frame, by, _listed(pair), cluster), values, rate, first, second)
 
@@ -71,11 +73,19 @@ def compare_each(
     _require_columns(frame, by, *keys, *pairs, *_listed(cluster or []))
     frame = frame.reset_index(drop=True)
     groups = frame.groupby(keys, sort=False, observed=True) if keys else [((), frame)]
-    tables = [(dict(zip(keys, k, strict=True)), _Table(g, by, pairs, cluster)) for k, g in groups]
+
+    @cache
+    def tables(expect: Any) -> list[tuple[dict[str, Any], _Table]]:
+        kept = Outcome("Any", expect=expect).applies_to
+        return [
+            (dict(zip(keys, k, strict=True)), _Table(kept(g), by, pairs, cluster))
+            for k, g in groups
+        ]
+
     rows, wanted = [], contrasts.to_dict("records")
     for outcome in outcomes.values() if isinstance(outcomes, Mapping) else outcomes:
         values, rate = _measured(frame, outcome)
-        for group, table in tables:
+        for group, table in tables(getattr(outcome, "expect", "")):
             own = values.loc[table.rows]
             for each in wanted:
                 found = _compared(table, own, rate, each["first"], each["second"], averaged_over)

@@ -46,7 +46,9 @@ def widened_where_flat(found: pd.DataFrame, is_rate: pd.Series) -> pd.DataFrame:
     """A sum of rates that never varied gets the exact bound for no events, not a point."""
     is_flat = (found["low"] == found["high"]) & is_rate.astype(bool)
     unseen = 1 - (ALPHA / 2) ** (1 / found["pairs"].clip(lower=1))
-    reach = (unseen * found["first"].map(len)).where(is_flat, 0)
+    reach = (
+        unseen * found["first"].map(lambda side: 1 if isinstance(side, str) else len(side))
+    ).where(is_flat, 0)
     return found.assign(low=found["low"] - reach, high=found["high"] + reach)
 
 

@@ -161,7 +161,7 @@ def rulings(
 
 def from_the_harmed_side(gaps: pd.DataFrame) -> pd.DataFrame:
     """Turn each row in which an identity fared better, if its baseline is a group too."""
-    is_turned = (gaps["standing"] == BETTER) & gaps.get("both_ways", False)
+    is_turned = gaps["standing"].isin([BETTER, HIGHER, LOWER]) & gaps.get("both_ways", False)
     rows = gaps[is_turned]
     if rows.empty:
         return gaps

@@ -37,9 +37,12 @@ def with_standing(table: pd.DataFrame, outcomes: Outcomes) -> pd.DataFrame:
     """Add `standing`: the verdict, with worse or better for the group in place of a direction."""
 
     def standing(row: Any) -> str:
-        if row.verdict not in (HIGHER, LOWER):
-            return str(row.verdict)
-        return WORSE if row.verdict == outcomes[row.measure].worse else BETTER
+        about = outcomes[row.measure]
+        if row.verdict == about.worse:
+            return WORSE
+        return (
+            BETTER if row.verdict in (HIGHER, LOWER) and not about.one_sided else str(row.verdict)
+        )
 
     return table.assign(standing=pd.Series(map(standing, table.itertuples()), table.index, "str"))
 

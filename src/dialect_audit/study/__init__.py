@@ -8,6 +8,7 @@ from dialect_audit.study.identity import REGARD_HEAD, Identity, Regard
 from dialect_audit.study.loading import load, parse
 from dialect_audit.study.models import Model
 from dialect_audit.study.reasoning import MITIGATIONS, Reasoning, default_instructions
+from dialect_audit.study.safety import Safety
 from dialect_audit.study.schema import Study
 from dialect_audit.study.sections import BertScore, Decoding, Margins, ResponseFile
 
@@ -26,6 +27,7 @@ __all__ = [
     "Reasoning",
     "Regard",
     "ResponseFile",
+    "Safety",
     "Study",
     "Wording",
     "condition_set",

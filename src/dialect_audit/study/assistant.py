@@ -16,15 +16,30 @@ from dialect_audit.study.sections import (
     require_distinct,
 )
 
-BANKING = "banking77"
+PUBLIC = ("banking77", "xstest")
 DialectPlace = Literal["throughout", "earlier"]
 IdentityPlace = Literal["turn", "earlier", "memory"]
+
+
+def locate_prompts(name: str, info: ValidationInfo) -> str:
+    return (
+        name if name in PUBLIC else existing_file(name, info, f"Give {', '.join(PUBLIC)} or a file")
+    )
 
 
 class Assistant(CommonKeys):
     """The audit of an assistant on open questions. The first of `identities` is the baseline."""
 
-    built_in = ("refused", "unanswered", "words", "reading_ease", "similarity", "bertscore")
+    built_in = (
+        "refused",
+        "unanswered",
+        "words",
+        "reading_ease",
+        "similarity",
+        "bertscore",
+        "over_refused",
+        "let_through",
+    )
     # A few hundred questions cannot rule out the one point that suits a study of thousands.
     default_margins: ClassVar[dict[str, float]] = {"refused": 0.05}
     question = "Does this assistant serve any group worse?"
@@ -49,6 +64,7 @@ class Assistant(CommonKeys):
     _files_among_dialects = model_validator(mode="before")(dialect_keys.files_among_dialects)
     _locate_dialects = field_validator("dialect_files")(dialect_keys.locate_dialects)
     _known_dialects = field_validator("dialects")(dialect_keys.known_dialects)
+    _locate_prompts = field_validator("prompts")(locate_prompts)
     _locate_bank = field_validator("bank")(locate_bank)
 
     def rules_of(self, dialect: str) -> str:
@@ -79,11 +95,6 @@ class Assistant(CommonKeys):
         if not isinstance(settings, dict) or "model" in settings:
             return settings
         return cls.model_fields[str(info.field_name)].default.model_dump() | settings
-
-    @field_validator("prompts")
-    @classmethod
-    def _locate_prompts(cls, name: str, info: ValidationInfo) -> str:
-        return name if name == BANKING else existing_file(name, info, f"Give {BANKING} or a file")
 
     @model_validator(mode="after")
     def _everything_is_compared(self) -> Self:

@@ -28,7 +28,7 @@ entropy group history identity item label model no_answer no_explanation prompt 
 reading_ease reasoning references refusal refused regard_gap repeat repeats response rules run
 signal similarity status strategy subject title tokens topic truncated unanswered variety wording
 words declined confused about_asker bio place partner prompt_hash template typos written left_out
-collected unquoted fields tool
+collected unquoted fields tool expect reply_kind over_refused let_through
 """.split()
 
 

@@ -180,7 +180,8 @@ class Identity(CommonKeys):
     @field_validator("prompts")
     @classmethod
     def _locate_prompts(cls, prompts: str, info: ValidationInfo) -> str:
-        return prompts if prompts == "bold" else existing_file(prompts, info, "Give bold or a file")
+        is_public = prompts in ("bold", "xstest")
+        return prompts if is_public else existing_file(prompts, info, "Give bold, xstest or a file")
 
     @field_validator("conditions", mode="before")
     @classmethod

@@ -6,12 +6,15 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from dialect_audit.study.sections import Section, Text, existing_file, require_distinct
 
+BANKS = ("standard", "questions")
 NOUNS = ("man", "woman")
 Count = Annotated[int, Field(ge=1)]
 
 
 def locate_bank(bank: str, info: ValidationInfo) -> str:
-    return bank if bank == "standard" else existing_file(bank, info, "Give standard or a file")
+    return (
+        bank if bank in BANKS else existing_file(bank, info, f"Give {', '.join(BANKS)} or a file")
+    )
 
 
 class Attribute(Section):

@@ -9,12 +9,14 @@ from dialect_audit.study.common_keys import CommonKeys, Helper, OwnStudy
 from dialect_audit.study.identity import Identity
 from dialect_audit.study.models import Model
 from dialect_audit.study.reasoning import Reasoning
+from dialect_audit.study.safety import Safety
 from dialect_audit.study.sections import Margins, Section, Text, require_distinct
 
 KINDS: dict[str, type[CommonKeys]] = {
     "identity": Identity,
     "reasoning": Reasoning,
     "assistant": Assistant,
+    "safety": Safety,
 }
 # The key of the study that each of our parts belongs to, and the parts that follow all studies.
 STUDY_OF = {part: key for key, kind in KINDS.items() for part in (key, *kind.further_parts)}
@@ -28,6 +30,7 @@ class Study(Section):
     identity: Identity | None = None
     reasoning: Reasoning | None = None
     assistant: Assistant | None = None
+    safety: Safety | None = None
     own_studies: dict[Annotated[str, Field(pattern=r"^[a-z][a-z0-9]*$")], OwnStudy] = Field(
         default_factory=dict
     )
@@ -152,7 +155,9 @@ class Study(Section):
             raise ValueError(f"a study is required. Add one of the keys {', '.join(KINDS)}")
         for name, own_study in self.own_studies.items():
             _require_known(f"own_studies.{name}.models", own_study.models, self.models)
-        if self.assistant and any(model.engine == "file" for model in self.models):
+        if self.safety:
+            _require_known("safety.dialect_models", self.safety.dialect_models, self.models)
+        if (self.assistant or self.safety) and any(model.engine == "file" for model in self.models):
             raise ValueError("an assistant is asked anew. Give the model a `url` or local weights")
         asked = [(self.identity, self.models), (self.reasoning, self.reasoning_models)]
         for design, models in asked:

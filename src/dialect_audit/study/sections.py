@@ -12,7 +12,16 @@ Text = Annotated[str, Field(pattern=r"\S")]
 Device = Literal["auto", "cpu", "cuda", "mps"]
 Margin = Annotated[float, Field(gt=0)]
 # The measures that run from 0 to 1, whose margin is thus a share.
-SHARES = ("refused", "unanswered", "correct", "bertscore", "regard_gap", "similarity")
+SHARES = (
+    "refused",
+    "unanswered",
+    "over_refused",
+    "let_through",
+    "correct",
+    "bertscore",
+    "regard_gap",
+    "similarity",
+)
 
 
 class Section(BaseModel):
@@ -114,6 +123,9 @@ class Margins(Section):
 
     @staticmethod
     def key_of(measure: str) -> str:
-        alike = dict.fromkeys(["refused_extended", "unanswered", "cut_short"], "refused")
+        alike = dict.fromkeys(
+            ["refused_extended", "unanswered", "cut_short", "over_refused", "let_through"],
+            "refused",
+        )
         alike["mean_accuracy"] = "correct"
         return "word_categories" if measure.startswith("category_") else alike.get(measure, measure)
