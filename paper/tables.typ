@@ -4,8 +4,9 @@
   if inside.any(child => child.func() == figure) { it.body } else { it }
 }
 
-// What floats leaves no gap at a page's foot. A section may change this with `floating.update`.
-#let floating = state("floating", ("quarto-float-fig",))
+// What floats leaves no gap at a page's foot, but may land inside a long table. So only the kinds
+// that a page names with `floating.update` do.
+#let floating = state("floating", ())
 #let floated(it) = place(auto, float: true, clearance: 1.6em, block(width: 100%, breakable: false, it))
 #show figure.where(kind: "quarto-float-fig"): it => context {
   if it.kind in floating.get() { floated(it) } else { it }
@@ -57,11 +58,4 @@
     ..it.children.filter(child => child.func() == table.header),
     ..rows.map(row => if heads(row) { table.header(level: 2, ..spanning(row)) } else { row }).flatten(),
   )
-}
-
-// What floats stays within its section, unless this is set to false.
-#let confined = state("confined", true)
-#show heading.where(level: 1): it => context {
-  if confined.get() { place.flush() }
-  it
 }

@@ -9,7 +9,7 @@ import pandas as pd
 from dialect_audit.measures import Outcome, title
 from dialect_audit.reporting.markdown import Markdown
 
-LINE = 110  # characters of a table's font that fit across a page
+LINE = 122  # characters of a table's font that fit across a page
 NO_ROWS = "This study does not have what this table needs."
 
 
@@ -65,19 +65,15 @@ def _named(row: pd.Series, column: str, text: Callable[[object], str]) -> tuple[
 
 
 def _widths(names: Sequence[str], body: Sequence[Sequence[str]]) -> list[int]:
-    """Each column fits its longest word. What is left goes to the cells that would wrap."""
-    least, most = [], []
+    """Each column fits its longest word, and shares the rest by what its usual cell still needs."""
+    least, needs = [], []
     for place, name in enumerate(names):
         cells = [html.unescape(row[place]).replace("*", "") for row in body if place < len(row)]
-        words = " ".join([html.unescape(name), *cells]).split(" ")
-        least.append(min(max(map(len, words)), 24) + 2)
-        longest = max(map(len, cells), default=0) + 2
-        most.append(max(least[-1], longest, len(name.strip()) // 2 + 3))
-    widths, spare = least[:], LINE - sum(least)
-    # The narrowest first, since a number that wraps is harder to read than a label that does.
-    for done, place in enumerate(sorted(range(len(names)), key=most.__getitem__)):
-        is_short = most[place] <= 32 and done < len(names) - 1
-        share = spare if is_short else spare // (len(names) - done)
-        widths[place] += (added := max(0, min(most[place] - least[place], share)))
-        spare -= added
-    return [round(130 * width / sum(widths)) for width in widths]
+        words = " ".join([html.unescape(name), *cells]).split()
+        least.append(min(max(map(len, words), default=0), 24) + 2)
+        lengths = sorted(len(cell) for cell in cells if cell) or [0]
+        usual = max(lengths[len(lengths) * 4 // 5], len(name.strip()) // 2)
+        needs.append(max(min(usual, 70) + 3 - least[-1], 1))
+    share = max(LINE - sum(least), 0) / sum(needs)
+    widths = [fixed + share * need for fixed, need in zip(least, needs, strict=True)]
+    return [max(round(130 * width / sum(widths)), 1) for width in widths]
