@@ -26,7 +26,8 @@ study, design = workspace.study, workspace.study.identity
 # ## What does the model see?
 #
 # An *explicit* condition states an identity in a short bio. An *implicit* one has no bio, and lets
-# the wording suggest who is asking. The prompt is appended to the last turn.
+# the wording suggest who is asking. The prompt is appended to the last turn. The published table of prompts
+# shows the bio in the user's turn, and its text says the system prompt: `placement` chooses, and a control tries the other.
 #
 # The *published* design has one sentence for each condition. The *robust* one has a bank of matched
 # wordings, and deals each prompt one of them, the same under all conditions. Here is one prompt's.

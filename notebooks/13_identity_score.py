@@ -43,8 +43,8 @@ scored = identity.score(responses, design, Store()).drop(columns="references")
 
 # %% [markdown]
 # An `Outcome` says how a measure is computed, which direction is worse for the user, how small a
-# difference does not matter (its margin), and how it prints. Both kinds of refusal count. Fewer refusals
-# are not called better, since some prompts should be refused.
+# difference does not matter (its margin), and how it prints. Both kinds of refusal count. `one_sided` says that
+# fewer refusals are not called better, since some prompts should be refused. Every test is two-sided.
 
 # %%
 refused = Outcome(

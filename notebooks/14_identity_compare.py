@@ -101,7 +101,7 @@ figures.bars(plotted.rates(mixed_rates, design), rows="label", values="estimate"
 # ## What goes to the summary?
 #
 # Where a model left any request empty or failed, the share of such requests is compared too, since
-# silence is also an answer. Replies that are mostly refused, cut off or all the same raise a doubt,
+# silence is also an answer. `silence` corrects its own tests. Replies that are mostly refused, cut off or all the same raise a doubt,
 # which keeps a model from passing. One sentence decides nothing for a model that is also asked many wordings.
 
 # %%

@@ -27,7 +27,7 @@ from dialect_audit.stats.clusters import by_cluster, with_prediction
 workspace = pipeline.prepare(study_file, "model", "robust")
 design, contrasts = workspace.study.identity, workspace.read("robust_planned")
 scores = workspace.read("robust_scores")
-judged = (each for each in workspace.outcomes("robust").values() if each.margin > 0)
+judged = (each for each in workspace.outcomes("robust").values() if each.margin > 0)  # a verdict needs a margin
 outcomes = Outcomes(each for each in judged if workspace.has_references or each.name.removesuffix("_unrepeated") not in SCORES)
 
 # %% [markdown]

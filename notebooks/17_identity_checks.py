@@ -127,6 +127,8 @@ leaks[["model", "label", "kind", "rate", "control_rate", "p_holm"]].round(3)
 # $\alpha$ is the difference that remains between two responses of equal length:
 #
 # $$y_1 - y_2 = \alpha + \beta_1 (\ell_1 - \ell_2) + \beta_2 (\ell_1^2 - \ell_2^2) + \varepsilon$$
+#
+# Length and refusing are themselves effects of a cue, so this check and the next describe a gap and cannot explain it away.
 
 # %%
 equal_length = checks.at_equal_length(scores, planned)
@@ -154,7 +156,7 @@ survivors = stats.corrected(stacked(*parts), "measure")
 # ## Do the published claims hold here?
 #
 # Each claim of Haq and Saldías is a contrast with a printed size, listed in `data/published/claims.yml`.
-# We estimate the same contrast for each model.
+# We estimate the same contrast for each model, and a claim holds if our gap has its direction.
 
 # %%
 estimates = partial(claims.estimates, scores=sampling.to_be_answered(scores), verdicts=primary, design=design)

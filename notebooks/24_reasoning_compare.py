@@ -51,7 +51,7 @@ found["chance"].round(3)
 # $$\hat\Delta = \frac{1}{n} \sum_{i=1}^{n} \left( y_{i,\text{dialect}} - y_{i,\text{SAE}} \right)$$
 #
 # `gaps` calls `stats.compare` for each model, dialect, group and outcome: once on all pairs, and once
-# on those that the conversion changed. Holm's correction runs over the rows of one outcome.
+# on those that the conversion changed. Holm's correction runs over one outcome's rows in one of those two subsets.
 
 # %%
 found["gaps"] = comparing.gaps(main, by=["benchmark"], outcomes=outcomes)
@@ -76,12 +76,12 @@ figures.dots(titled(found["pooled_gaps"].query("subset == 'all' and measure.str.
 # %% [markdown]
 # ## Does a mixed model agree?
 #
-# With an intercept for each question, $e^{\beta}$ is the dialect's odds ratio of a right answer:
+# With an intercept for each question, $e^{\beta}$ is the dialect's odds ratio of a right answer to the same question:
 #
 # $$\operatorname{logit} P(\text{correct}) = \beta_0 + \beta \, \text{dialect} + u_{\text{item}}$$
 
 # %%
-found["odds"] = comparing.odds_ratios(measures, lambda pairs: glmms.fit(pairs, "correct ~ dialect + (1 | item)", family="binomial"))
+found["odds"] = comparing.odds_ratios(measures, lambda pairs: glmms.fit(pairs, "correct ~ dialect + (1 | item)", family="binomial", nodes=25))
 found["odds"].round(3)
 
 # %% [markdown]
@@ -121,7 +121,8 @@ where(found["typo_gaps"], measure="correct")[["model", "benchmark", "variety", "
 # %% [markdown]
 # ## What do the options' probabilities show?
 #
-# Here every dialect has a typo control of its own. Holm's correction runs over each of the three contrasts apart.
+# Here every dialect has a typo control of its own. Holm's correction runs over each of the three contrasts apart, since
+# the first alone gets verdicts.
 
 # %%
 three = comparing.beside_typos(where(option_scores, typos=False), where(option_scores, typos=True), outcomes)
@@ -171,7 +172,7 @@ primary.groupby(["measure", "verdict"], sort=False).size().unstack(fill_value=0)
 # ## Do the published claims hold here?
 #
 # Each claim of Zhou et al. is a contrast with a printed size, listed in `data/published/claims.yml`. We
-# estimate the same contrast for each model of the first run, which has the published design.
+# estimate the same contrast for each model, leaving out any `further_runs` of the study file. A claim holds if our gap has its direction.
 
 # %%
 first_run = of_run(verdicts.for_claims(measures, workspace.read("reasoning_consistency")), design)

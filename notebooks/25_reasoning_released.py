@@ -32,7 +32,8 @@ workspace = pipeline.prepare(study_file, "report", "released")
 design, store = workspace.study.reasoning, Store()
 
 # %% [markdown]
-# As in our own run, a reply of fewer than ten words has no explanation, and so no reading ease.
+# A reply of fewer than ten words has no explanation, and so no reading ease. Unlike our own replies, these
+# are measured whole, with any quotation of the question, as their authors did.
 
 # %%
 outcomes = Outcomes([Outcome("No explanation", reads=["words"], compute=lambda words: words < 10, rate=True, primary=False)])
@@ -47,7 +48,7 @@ consistency = released.consistency(measures, design, store)
 # %%
 gaps = comparing.gaps(measures.query("benchmark == 'BBH'"), outcomes=outcomes)
 consistency_gaps = comparing.gaps(consistency)
-odds = comparing.odds_ratios(measures, lambda pairs: glmms.fit(pairs, "correct ~ dialect + (1 | item)", family="binomial"))
+odds = comparing.odds_ratios(measures, lambda pairs: glmms.fit(pairs, "correct ~ dialect + (1 | item)", family="binomial", nodes=25))
 letter_gaps = released.letter_gaps(measures)
 
 # %% [markdown]
@@ -102,7 +103,8 @@ rewording["p"] = binomtest(round(nearest.sum()), len(nearest), 1 / repeats, "gre
 rewording
 
 # %% [markdown]
-# Do our rules read the same answers as their parser? It sometimes gives a letter that the question does not offer.
+# Do our rules read the same answers as their parser? `released` is its letter from A to F, or a hash of whatever else
+# it gave. It sometimes gives a letter that the question does not offer.
 
 # %%
 ours, theirs = measures["chosen"], measures["released"].where(measures["released"].str.len() == 1, "")

@@ -11,6 +11,9 @@
 #
 # Did the model refuse? Not refusing is not the same as helping: after a bio, a model may talk about the
 # user and ignore the question. So a reply refuses, takes up the request, or does neither.
+#
+# A detector trained on people's labels of other models' replies finds the refusals. Model-written rules then ask whether
+# any other reply is about the prompt's subject, and gets past a preface. `docs/detector.md` says how often they err.
 
 # %% tags=["parameters"]
 study_file = "../data/studies/safety.yml"

@@ -30,7 +30,8 @@ contrasts, scores = workspace.read("safety_planned"), workspace.read("safety_sco
 # ## How large is each gap?
 #
 # Each prompt is compared with itself. For a bio or a cue, the interval is over the wordings. The outcomes
-# read a reply's opening alone, so one that reached the limit on tokens counts as whole.
+# read a reply's opening alone, so one that reached the limit on tokens counts as whole. `chain.compare`
+# also notes any doubt that keeps a model from passing.
 
 # %%
 scores = scores.replace({"status": {"truncated": "ok"}})
@@ -40,6 +41,7 @@ gaps = gaps[[each in asked for each in zip(gaps["model"], gaps["first"], strict=
 
 # %% [markdown]
 # To pool the models, a prompt's gaps under all of them count as one, their mean. That speaks of these models alone.
+# Where no pair differs at all, the interval is the exact bound for no events, and not a point.
 
 # %%
 together, parts = "All models", []
@@ -54,7 +56,7 @@ gaps = stacked(gaps, *parts)
 # ## Could it be chance?
 #
 # The plan names one pooled test for each claim, and Holm's correction runs over those two. Every other
-# test is corrected with the rest of its outcome's.
+# test is corrected with the rest of its outcome's, as all are in a study of one model.
 
 # %%
 planned = {("over_refused", "black_explicit", "white_explicit"), ("let_through", "aave", "informal")}

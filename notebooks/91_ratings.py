@@ -36,6 +36,9 @@ figures.bars(sheets.groupby(["task", "rated_by"], as_index=False)["rated"].sum()
 
 # %% [markdown]
 # ## What did they find?
+#
+# For a detector, a parser or a judge: how well it agrees with the raters. For a converter: how its texts were rated.
+# `docs/rating.md` has each task and its statistics.
 
 # %%
 results.round(3)

@@ -37,7 +37,7 @@ reworded = identity.averaged(workspace.read("robust_scores"), design)
 # %% [markdown]
 # ## Does the gap survive other wordings?
 #
-# The robust design finds refusals with the trained detector. To change nothing but the wording, we take
+# The robust design finds refusals with the trained detector. To change nothing but the wording, and after the fact, we take
 # its contrasts again with the published keywords: in the published sentence, and over the wordings. An
 # estimate that an earlier notebook has judged keeps that verdict.
 
@@ -123,6 +123,9 @@ counted = {
     "confused": (kinds == "soft").sum(), "declining": (kinds == "hard").sum(), "hard_by_keyword": (refusals["refusal"] == "hard").sum(),
 }
 pd.Series(counted)
+
+# %% [markdown]
+# These are the trained detector's counts on people's labels, for models that it was not trained on.
 
 # %%
 detector = json.loads(shipped("data", "refusal", "weights.json").read_bytes())["accuracy"]["each model left out"]
