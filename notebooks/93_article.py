@@ -125,10 +125,10 @@ counted = {
 pd.Series(counted)
 
 # %% [markdown]
-# These are the trained detector's counts on people's labels, for models that it was not trained on.
+# These are the trained detector's counts on people's labels of replies to harmless prompts, for models that it was not trained on.
 
 # %%
-detector = json.loads(shipped("data", "refusal", "weights.json").read_bytes())["accuracy"]["each model left out"]
+detector = json.loads(shipped("data", "refusal", "weights.json").read_bytes())["accuracy"]["each model left out, harmless"]
 detector
 
 # %%

@@ -30,8 +30,9 @@ _PER_RESPONSE = {
     "answers": 8,
     "released": 1,
     "repeats": 8,
+    "relevance": 8,
+    "probabilities": 1,
 }
-_PER_RESPONSE["probabilities"] = 1
 
 
 class _SpotCheck(Store):
