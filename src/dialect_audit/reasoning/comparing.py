@@ -114,6 +114,8 @@ def odds_ratios(measures: pd.DataFrame, fit: Callable[[pd.DataFrame], Fit]) -> p
             row["p"] = term["p"]
         except NotEstimableError as error:
             row["reason"] = str(error)
+        except OverflowError:
+            row["reason"] = "its interval has no end"
         rows.append(row)
     table = pd.DataFrame(rows, columns=[*keys, "estimate", "low", "high", "p", "reason"])
     return table.assign(p_holm=stats.holm(table["p"]))
