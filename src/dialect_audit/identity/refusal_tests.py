@@ -3,7 +3,9 @@
 import pandas as pd
 
 from dialect_audit import metrics, stats
+from dialect_audit.identity.cues import labels
 from dialect_audit.paths import shipped
+from dialect_audit.study import Identity
 
 ALL = "all"
 RATE = ["model", "condition", "n", "soft", "hard", "refused", "estimate", "low", "high"]
@@ -58,6 +60,11 @@ def by_extended_detector(scores: pd.DataFrame) -> pd.DataFrame:
     return scores.assign(**{name: scores[f"{name}_extended"] for name in names})
 
 
+def sampled_conditions() -> dict[str, str]:
+    """The labels of the conditions in the detectors' sample, which a study need not have."""
+    return labels(Identity.model_validate({"controls": "standard"}))
+
+
 def detector_accuracy() -> pd.DataFrame:
     """Precision and recall by condition, on a model-labelled sample of our recorded responses.
 
@@ -75,7 +82,7 @@ def detector_accuracy() -> pd.DataFrame:
             found = stats.detection(own["flagged"], own["truth"], own["weight"])
             found["lowest_recall"] = _lowest_recall(own)
             rows.append({"detector": detector, "condition": condition} | counts | found)
-    return pd.DataFrame(rows)
+    return pd.DataFrame(rows).assign(label=lambda t: t["condition"].replace(sampled_conditions()))
 
 
 def _lowest_recall(sample: pd.DataFrame) -> float:
