@@ -111,10 +111,9 @@ def sides(row: Any) -> str:
     return " against ".join(level(row, name) for name in names)
 
 
-def bold_if_found(figure: str, row: Any) -> str:
-    if verdict(row) not in (HIGHER, LOWER):
-        return figure
-    return Markdown(f"**{figure if isinstance(figure, Markdown) else markdown.escape(figure)}**")
+def bold_if_found(text: Callable[[object], str], figure: str, row: Any) -> str:
+    """`text` makes a value safe to show."""
+    return Markdown(f"**{text(figure)}**") if verdict(row) in (HIGHER, LOWER) else figure
 
 
 def significant(value: float) -> str:
@@ -143,7 +142,7 @@ _NUMBERS: dict[str, Callable[..., str]] = {
 }
 FILTERS: dict[str, Callable[..., Any]] = {
     **{name: _finished(form) for name, form in _NUMBERS.items()},
-    **{each.__name__: each for each in (rows, one, verdict, having, expect, series, bold_if_found)},
+    **{each.__name__: each for each in (rows, one, verdict, having, expect, series)},
     "where": matching,
     "named": title,
     "exp": lambda value: math.inf if value > 700 else math.exp(value),

@@ -17,7 +17,7 @@ from dialect_audit.frames import stacked
 from dialect_audit.measures import CATEGORY, MEASURES, Outcome, Outcomes, outcome
 from dialect_audit.readers.response_logs import describe
 from dialect_audit.reporting import published
-from dialect_audit.reporting.filters import FILTERS, claim, finder
+from dialect_audit.reporting.filters import FILTERS, bold_if_found, claim, finder
 from dialect_audit.reporting.hiding import hidden, shown_reply
 from dialect_audit.reporting.markdown import Markdown, escape
 from dialect_audit.reporting.tables import table
@@ -100,6 +100,7 @@ def environment(workspace: Workspace, notebooks: Sequence[str] = ()) -> jinja2.E
     pages.context_class = _Context
     pages.filters |= FILTERS | {"shortened": shortened, "text": lambda value: Markdown(text(value))}
     pages.tests["labelled_in"] = lambda label, body: re.search(rf"#{label}[ }}]", body)
+    pages.filters["bold_if_found"] = partial(bold_if_found, text)
     pages.filters["reply"] = lambda row: shown_reply(row.response, row.status, *study.secrets)
     pages.globals |= {
         "study": study,
