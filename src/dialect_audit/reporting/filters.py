@@ -57,6 +57,8 @@ def having(table: pd.DataFrame, *verdicts: str) -> pd.DataFrame:
 
 def expect(found: Any, *verdicts: str) -> Any:
     """The row or rows, if each has one of these verdicts. Otherwise the build stops."""
+    if isinstance(found, pd.DataFrame) and found.empty:
+        raise AuditError("The text rests on verdicts, and no row was found. Check its names.")
     for row in rows(found) if isinstance(found, pd.DataFrame) else [found]:
         if verdict(row) not in verdicts:
             names = ("model", "measure", "label", "variety", "benchmark", "subset")
