@@ -50,8 +50,8 @@ def _groups(
     if not isinstance(rows, pd.DataFrame):
         yield "", rows
         return
-    for _, own in rows.groupby(by, sort=False) if by else [((), rows)]:
-        named = [_named(own.iloc[0], name, text) for name in by]
+    for _, own in rows.groupby(by, sort=False, dropna=False) if by else [((), rows)]:
+        named = [_named(own.iloc[0], name, text) for name in by if own[name].notna().all()]
         (first, unit), *rest = [each for each in named if each[0]] or [("", "")]
         heading = ", ".join([f"**{first}**{unit}", *map("".join, rest)]) if first else ""
         yield heading, own.itertuples()
