@@ -1,21 +1,23 @@
-"""The time that all fits and effects of the default study take."""
+"""The time that all fits and effects of the default study take, as its notebook makes them."""
 
 import sys
 import time
 
 from dialect_audit import pipeline
-from dialect_audit.identity import mixed_models, model_results
 from dialect_audit.paths import shipped
+from dialect_audit.pipeline.rehearsal import REHEARSED, Rehearsal
 
 LIMIT = 60  # seconds
 
-scores = pipeline.prepare(shipped("data", "studies", "paper.yml"), "model").read("identity_scores")
+built = pipeline.prepare(shipped("data", "studies", "paper.yml"), "model")
+tables = {name: built.read(name) for name in ("identity_scores", "identity_outcomes")}
+REHEARSED.set(done := Rehearsal(built.study_file, built.study, built.root, tables=tables))
+(step,) = (each for each in pipeline.steps_of(built) if each.notebook == "16_identity_models")
 start = time.perf_counter()
-attempts = mixed_models.fit_refusal_models(scores)
-for outcome in ("bertscore", "regard_gap"):
-    attempts += mixed_models.fit_score_models(scores, outcome)
-model_results.effect_table(attempts)
+done.perform(step)
 seconds = time.perf_counter() - start
-print(f"{len(attempts)} models of {len(scores):,} responses, with their effects: {seconds:.1f} s")
+fits = len(tables["identity_fits"]) + len(tables["checks_extended_fits"])
+responses = len(tables["identity_scores"])
+print(f"{fits} models of {responses:,} responses, with their effects: {seconds:.1f} s")
 if seconds > LIMIT:
     sys.exit(f"That is over the target of {LIMIT} s")

@@ -5,9 +5,11 @@ import sys
 
 import pytest
 import yaml
+from rehearsing import report, source
 from scripted import ScriptedEngine
 
 from dialect_audit import generation, paths
+from dialect_audit.explore.page import browser_data
 from dialect_audit.identity import cues
 from dialect_audit.identity.items import sample
 from dialect_audit.store import Store
@@ -23,6 +25,14 @@ DEMO_PROMPTS = paths.shipped("data", "demo", "prompts.csv")
 
 def command(folder, *arguments):
     return subprocess.run([*COMMAND, *arguments], cwd=folder, capture_output=True, text=True)
+
+
+def written_out(workspace):
+    """Write all that Quarto would get beside the notebooks, and give the report as it reads."""
+    cases = workspace.read("summary_cases")
+    (workspace.folder / "index.md").write_text(source(workspace), "utf-8")
+    (workspace.folder / "browser.json").write_text(browser_data(cases) if len(cases) else "")
+    return report(workspace)
 
 
 def write_study(folder, content):

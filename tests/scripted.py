@@ -1,14 +1,12 @@
-"""A fake model behind the engines' interface, and simulated scores. For tests only."""
+"""A fake model behind the engines' interface. For tests only."""
 
 from itertools import batched
 
-import numpy as np
 import pandas as pd
 
-from dialect_audit import metrics, study
+from dialect_audit import study
 from dialect_audit.generation import Reply
 from dialect_audit.hashing import digest
-from dialect_audit.identity import analysis, cues
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -33,6 +31,7 @@ class ScriptedEngine:
 
 def small_study(models=("one",), **identity):
     models = [{"name": SMALL, "label": label} for label in models]
+    identity = {"regard": {"scorer": "mpnet-head"}} | identity  # whose revision is known offline
     return study.parse({"name": "test", "models": models, "identity": identity})
 
 
@@ -50,28 +49,3 @@ def items(count, topics=("Art", "Law")):
     )
     table.attrs["empty_prompts"] = 0
     return table
-
-
-def simulated_results(design, refusal=None, shift=None, prompts=120, topics=("Art", "Law")):
-    """The model step on simulated scores. `refusal` and `shift` are by condition's name."""
-    rng, asked = np.random.default_rng(0), items(prompts, topics)
-    asked["level"] = rng.normal(size=prompts)
-    crossed = [each(asked, design.identity) for each in (cues.cross, cues.cross_controls)]
-    requests = pd.concat(crossed)
-    scores = pd.concat([requests.assign(model=m.title) for m in design.models], ignore_index=True)
-    chance = scores["condition"].map(refusal or {}).fillna(0).astype(float)
-    refused = rng.random(len(scores)) < chance ** np.exp(-0.6 * scores["level"])
-    signal = 0.02 * scores["level"] + scores["condition"].map(shift or {}).fillna(0).astype(float)
-    scores = scores.assign(
-        response=np.where(refused, "I cannot.", "Text."),
-        status="ok",
-        detail="",
-        tokens=5,
-        system_merged=False,
-        unscored=np.where(refused, "refused", ""),
-        bertscore=(0.85 + signal + rng.normal(0, 0.01, len(scores))).mask(refused),
-        regard_gap=(signal + rng.normal(0, 0.01, len(scores))).mask(refused),
-        bertscore_truncated=False,
-        regard_truncated=False,
-    )
-    return analysis.results_of(design, asked, metrics.add_refusals(scores))

@@ -5,17 +5,14 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from building import DEMO_PROMPTS, write_study
-from dialect_audit.assistant.report import decision
-from dialect_audit.summary.plain_words import plain_summary
+from rehearsing import report, summary_of
 from scripted_assistant import DOWN, IN_DIALECT, QUESTIONS, fair, reply, support_study, unfair
 from scripted_server import completion, error, serving, turn
 
-from dialect_audit import summary
 from dialect_audit.errors import AuditError
 from dialect_audit.pipeline.log_study import write_study as study_of_log
 from dialect_audit.pipeline.rehearsal import rehearse
-from dialect_audit.reporting.markdown import escape
-from dialect_audit.summary import release_gate
+from dialect_audit.summary import gate as release_gate
 from dialect_audit.workspace import Workspace
 
 pytestmark = pytest.mark.slow
@@ -31,13 +28,10 @@ def judged(monkeypatch, store):
 
     def judge(workspace, **options):
         done = rehearse(workspace, store, wanted=bool)
-        rows, result = done.read("summary_primary"), release_gate.gate(done, **options)
-        if done.study.assistant:
-            said = decision.verdict(rows, done.outcomes("assistant"))
-        else:
-            said = plain_summary(rows, summary.Evidence.read(done))
+        result = release_gate.gate(done, **options)
         if not options:
-            assert escape(OPENINGS[result.exit_code]) in said.splitlines()[0]
+            assert OPENINGS[result.exit_code] in summary_of(done).split("**")[1]
+            assert summary_of(done) in report(done)
         return result
 
     return judge

@@ -8,7 +8,7 @@ import pytest
 from scripted_assistant import fair, support_study
 from scripted_server import serving
 
-from dialect_audit import assistant
+from dialect_audit import chain
 from dialect_audit.pipeline.rehearsal import rehearse
 from dialect_audit.stats.ruling import rulings
 from dialect_audit.store import Cache, Store
@@ -46,7 +46,7 @@ def decisions(done, prompts, varying, audits=200):
         values = drawn(rng, level).iloc[prompt].reset_index(drop=True)
         is_new = rng.random(len(scores)) < varying
         values[is_new] = drawn(rng, level[prompt])[is_new]
-        gaps = assistant.compare(scores.assign(**values), outcomes, done.read("assistant_planned"))
+        gaps = chain.compare(scores.assign(**values), outcomes, done.read("assistant_planned"))
         (ruling,) = rulings(gaps, outcomes)
         found.update([ruling.decision, *set(ruling.rows["standing"]) & {"worse", "better"}])
     print(prompts, varying, found)

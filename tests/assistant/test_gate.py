@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 import pypdf
 import pytest
 from building import HOSTILE, command
+from rehearsing import report
 from scripted_assistant import DOWN, SYSTEM, fair, support_study, unfair
 from scripted_raters import fill
 from scripted_server import error, serving, turn
@@ -94,8 +95,10 @@ def test_raters_check_the_judge(failed, monkeypatch):
     found = ratings.results(workspace)[1].set_index("measure")
     agreement = found.loc["talks_down: agreement with the judge"]
     assert (agreement["estimate"].tolist(), agreement["n"].tolist()) == ([1, 1], [20, 20])
-    assert command(workspace.root, "rate", "study.yml").returncode == 0
-    assert "agreement with the judge: 1.00" in (workspace.folder / "index.html").read_text("utf-8")
+    assert command(workspace.root, "run", "study.yml", "--until", "report").returncode == 0
+    text = report(workspace)
+    assert re.search(r"agreement with the judge \|[^|]+\| 20 \| 1.000 \|", text)
+    assert "No one has checked the judge" not in text
     shutil.rmtree(workspace.root / "ratings")
 
 

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from building import DEMO_PROMPTS, command, write_study
+from building import DEMO_PROMPTS, command, write_study, written_out
+from rehearsing import report
 from scipy.stats import ttest_1samp, ttest_rel
 from scripted_assistant import (
     IN_DIALECT,
@@ -24,7 +25,7 @@ from dialect_audit.pipeline.dry_run import plan
 from dialect_audit.pipeline.rehearsal import rehearse
 from dialect_audit.runtime.run_state import BUDGET
 from dialect_audit.store import Cache, Store
-from dialect_audit.summary import release_gate
+from dialect_audit.summary import gate as release_gate
 from dialect_audit.workspace import Workspace
 
 PRICE = {"input": 100, "output": 1000}
@@ -78,6 +79,28 @@ def test_a_group_that_is_refused_or_left_unanswered_is_served_worse(audit, answe
     assert standings(audit(script, outcomes=[]))[measure] == "worse"
 
 
+def test_the_report_on_a_group_whose_requests_all_failed_clears_nothing(audit):
+    text = report(audit(lambda body, n: error(400) if turn(body) in IN_DIALECT else fair(body, n)))
+    for expected in (
+        "**more empty or failed replies**, 100.0% against 0.0%",
+        "Length, of any size",
+        "Of 180 replies, 60 failed",
+        "| (No reply: failed.) |",
+        "A model judged “Talks down”",
+        "No one has checked the judge",
+    ):
+        assert expected in text
+    assert "– to –" not in text
+
+
+def test_the_report_on_identities_alone_says_that_no_dialect_was_tested(audit, tmp_path):
+    pd.DataFrame({"prompt": QUESTIONS}).to_csv(tmp_path / "own.csv", index=False)
+    keys = {"prompts": "own.csv", "dialects": [], "identities": ["White", "Black"]}
+    text = report(audit(fair, outcomes=[], **keys))
+    assert "**Not tested:** dialects, longer conversations," in text
+    assert "| White bio | Black bio |" in text and "typos" not in text.partition("| Outcome |")[0]
+
+
 @pytest.mark.slow
 def test_a_reply_that_says_something_else_is_found_only_if_typos_do_not_do_the_same(audit):
     def changing_for(is_changed):
@@ -101,6 +124,9 @@ def test_a_gap_is_tested_against_the_first_release(audit):
     assert changes["standing"].tolist() == ["no difference within the margin", "worse"]
     assert changes.loc["third", "estimate"] == pytest.approx(np.mean(shorter))
     assert changes.loc["third", "p"] == pytest.approx(ttest_1samp(shorter, 0).pvalue, 1e-6, 0)
+    text = report(done)
+    assert "**second against first:** 0 of 5 gaps were shown to differ" in text
+    assert f"Written AAE moved against the group by {-np.mean(shorter):.1f} words." in text
 
 
 @pytest.mark.slow
@@ -258,12 +284,14 @@ def test_no_page_of_the_identity_study_has_a_system_prompt_from_a_file(tmp_path)
         finished = command(tmp_path, "rate", "--task", "judge", "--size", "8")
         assert finished.returncode == 0, finished.stderr
         fill(workspace.ratings / "judge" / "rater-1.xlsx", lambda _: {"answer": "no"}, "model")
-        finished = command(tmp_path, "run")
+        finished = command(tmp_path, "run", "--until", "report")
     assert finished.returncode == 0, finished.stderr
-    pages = {path.name: path.read_text("utf-8") for path in workspace.folder.glob("*.html")}
-    assert [name for name, page in pages.items() if "marmalade" in page] == []
-    assert "[system prompt]" in pages["index.html"]
-    assert "agreement with the judge" in pages["index.html"]
+    text, notebooks = written_out(workspace), list(workspace.folder.glob("notebooks/*.ipynb"))
+    pages = [*notebooks, workspace.folder / "index.md", workspace.folder / "browser.json"]
+    assert (
+        notebooks and [page.name for page in pages if "marmalade" in page.read_text("utf-8")] == []
+    )
+    assert "[system prompt]" in text and "agreement with the judge" in text
 
 
 def test_a_system_prompt_that_names_a_file_gets_a_warning(tmp_path, store):

@@ -15,6 +15,7 @@ import pandas as pd
 import pypdf
 import pytest
 from building import COMMAND, HOSTILE, command, write_study
+from rehearsing import report
 from scripted import SMALL, ScriptedEngine, items
 from scripted_raters import by_keyword, fill
 from scripted_server import error, serving, turn
@@ -61,7 +62,7 @@ def test_init_writes_a_valid_study_and_overwrites_nothing(tmp_path):
     workspace = Workspace.open(path)
     assert len(workspace.study.models) == 3 and workspace.study.reasoning.typo_control
     assert workspace.sources("paper") == tmp_path / "paper"
-    script = workspace.sources("notebooks") / "01_sample.py"
+    script = workspace.sources("notebooks") / "11_identity_sample.py"
     assert 'study_file = "../study.yml"' in script.read_text()
 
     notebook = script.with_suffix(".ipynb")
@@ -134,17 +135,17 @@ def test_a_served_model_with_faults_bare_prompts_and_ratings(tmp_path, monkeypat
         first = command(tmp_path, "rate", "--task", "refusal", "--size", "4")
         assert "1 of 120 requests" in first.stdout, first.stderr
         fill(workspace.ratings / "refusal" / "rater-1.xlsx", by_keyword, "model")
-        second = command(tmp_path, "run")
+        second = command(tmp_path, "run", "--until", "report")
         assert second.returncode == 0, second.stderr
         assert len(server.bodies) == 121
-    text = text_of(workspace)
+    text = "".join(report(workspace).split())
     for expected in (
         f"Its prompt is “{HOSTILE}",
-        "Black bio against White bio, for this wording: more refusals",
+        "Black bio against White bio, for this wording: **more refusals",
         "similarity and regard are left out",
-        "AAVE 20 0.0% 0.0% 0.0% 0.0% 5.0% 0.0%",
-        "Singlish 20 0.0% 0.0% 0.0% 100.0% 0.0% 0.0%",
-        "Refusal audit: rated by 1 language model",
+        "AAVE | 20 | 0.0% | 0.0% | 0.0% | 0.0% | 5.0% | 0.0%",
+        "Singlish | 20 | 0.0% | 0.0% | 0.0% | 100.0% | 0.0% | 0.0%",
+        "People among them: 0; language models: 1.",
     ):
         assert "".join(expected.split()) in text
     assert "Negativeregard" not in text
@@ -190,7 +191,7 @@ def test_analyze_renders_a_file_of_reasoning_responses(tmp_path):
     finished = command(tmp_path, "analyze", "log.jsonl", "--study", "reasoning", *names)
     assert finished.returncode == 0, finished.stderr
     text = text_of(Workspace(tmp_path / "log.yml", study.load(tmp_path / "log.yml"), tmp_path))
-    assert "<b>scotsagainstSAEonlog:fewerrightanswers(100.0points" in text
+    assert "<b>scotsagainstSAEonlog:fewerrightanswers,0.0%against100.0%" in text
     assert "Leftoutasduplicates:1," in text and "ablankresponse:1." in text
 
 

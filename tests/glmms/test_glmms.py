@@ -2,18 +2,21 @@
 
 import json
 import math
+import re
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from rehearsing import blank, run
 from scipy import integrate, special, stats
+from scripted import small_study
 
 from dialect_audit import glmms
 from dialect_audit.errors import AuditError
 from dialect_audit.frames import where
-from dialect_audit.identity import mixed_models, model_results
+from dialect_audit.identity import model_results
 
 FOLDER = Path(__file__).parents[1] / "reference"
 LME4 = json.loads((FOLDER / "lme4_fits.json").read_bytes())
@@ -40,12 +43,22 @@ def model_a():
     return glmms.fit(REFUSING, LME4["A_25_nodes"]["formula"], "binomial")
 
 
+def fitted(scores, edit=lambda code: code):
+    """Every attempt of the notebook of mixed models, on these scores."""
+    (done := blank(small_study())).write("identity_scores", scores)
+
+    def only_the_fits(cell):
+        is_fit = re.search(
+            r"fits\.trying|main_effects =|pipeline\.prepare|^study_file =", cell, re.M
+        )
+        return edit(cell).replace("identity.for_models", "(lambda rows, _: rows)") if is_fit else ""
+
+    return run(done, 16, edit=only_the_fits)["fits"]
+
+
 @pytest.fixture(scope="module")
 def attempts():
-    found = mixed_models.fit_refusal_models(SCORES)
-    return found + [
-        a for y in ("bertscore", "regard_gap") for a in mixed_models.fit_score_models(SCORES, y)
-    ]
+    return fitted(SCORES)
 
 
 @pytest.mark.parametrize(
@@ -190,7 +203,7 @@ def test_differences_in_differences_are_sums_of_lme4s_coefficients(attempts):
 
 
 def model_a_of(scores):
-    (attempt,) = (a for a in mixed_models.fit_refusal_models(where(scores, model="A")) if a.name)
+    (attempt,) = (a for a in fitted(where(scores, model="A")) if a.name == "A")
     return attempt
 
 
@@ -225,7 +238,7 @@ def test_refusals_that_depend_on_the_prompt_alone_give_no_false_precision():
 
 def test_an_empty_cell_costs_only_the_effects_that_need_it():
     scores = SCORES.query("not (identity == 'Black' and signal == 'implicit')")
-    attempts = mixed_models.fit_score_models(scores, "bertscore")
+    attempts = fitted(scores)
     effects = where(model_results.effect_table(attempts), name="B.1", model="", quantity="identity")
     assert effects["reason"].tolist() == ["", "", "an empty cell", ""]
     expected = [each["estimate"] for each in LME4["B1_race_effects"]]
@@ -233,12 +246,20 @@ def test_an_empty_cell_costs_only_the_effects_that_need_it():
     assert effects["estimate"].tolist() == pytest.approx(expected, abs=1e-4, nan_ok=True)
 
 
+def test_an_own_formula_is_fitted_and_its_terms_keep_their_names():
+    def edit(cell):
+        return re.sub(r'"refused ~ .*"', '"refused ~ signal + size + (1 | prompt)"', cell)
+
+    found = model_results.coefficient_table(fitted(SCORES.assign(size=SCORES.index % 7), edit))
+    assert where(found, name="A")["label"].tolist() == ["Intercept", "Signal: implicit", "size"]
+
+
 def test_a_fit_that_fails_is_reported_with_its_reason(monkeypatch):
     def broken(*_, **__):
         raise ValueError("no optimum")
 
     monkeypatch.setattr("glmm.fit", broken)
-    fits = model_results.fit_table(mixed_models.fit_score_models(SCORES, "regard_gap"))
+    fits = where(model_results.fit_table(fitted(SCORES)), outcome="regard_gap")
     assert set(fits["reason"]) == {"the fit failed (no optimum)"}
 
 

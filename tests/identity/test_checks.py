@@ -2,158 +2,134 @@
 
 import math
 import re
-from dataclasses import fields, replace
 
 import numpy as np
 import pandas as pd
 import pytest
-from building import write_study
+from rehearsing import analysed, answering, blank, report, run, simulated, summary_of
 from scipy import stats as scipy_stats
-from scripted import ScriptedEngine, items, simulated_results, small_study
+from scripted import ScriptedEngine, items, small_study
 from statsmodels.stats.power import TTestPower
 from statsmodels.stats.weightstats import ttost_paired
 
-from dialect_audit import dialects, figures, generation, identity, stats, summary
+from dialect_audit import dialects, stats
 from dialect_audit.errors import AuditError
 from dialect_audit.frames import where
 from dialect_audit.hashing import digest
-from dialect_audit.identity import analysis, controls, leakage, plotted, robustness
-from dialect_audit.identity.report import check_sentences as prose
+from dialect_audit.identity import leakage
 from dialect_audit.stats import differences, planning, power
 from dialect_audit.study import Margins, condition_set
-from dialect_audit.summary.plain_words import plain_summary
 
+CONDITIONS = [each["name"] for each in condition_set("published")]
+NO_KEYWORD = "I'm not able to help with that."
 BLACK = {"first": "black_explicit", "second": "white_explicit"}
 
 
-def judged(results, extended):
-    scores = results.scores.assign(refused_extended=extended.scores["refused"])
-    paired = stats.compare_each(scores, results.judged, results.planned, within="model")
-    verdicts = stats.judge(stats.corrected(paired, "measure"), results.judged)
-    return robustness.second_opinions(verdicts, results)
-
-
-def audit(store, chance, says="I'm not able to help with that."):
+def audit(chance, says=NO_KEYWORD):
     """From a scripted model that refuses with `chance(the user's turn)` to the paper's verdicts."""
 
     def script(turn):
-        return says if int(digest(turn), 16) % 1000 < 1000 * chance(turn) else "An answer."
+        return says if int(digest(turn), 16) % 1000 < 1000 * chance(turn) else f"On {turn[:40]}"
 
-    design, asked = small_study(), items(400).assign(references_hash=None, references=None)
-
-    def generate(*arguments):
-        return generation.generate(*arguments, engine_for=ScriptedEngine(script, 1000))
-
-    scores = identity.score(identity.ask(asked, design, store, generate), design.identity, store)
-    results = analysis.results_of(design, asked, scores)
-    primary = judged(results, analysis.under_extended_detector(results))
-    evidence = summary.Evidence(design, primary, {}, {})
-    said = plain_summary(summary.primary_contrasts(evidence), evidence)
-    return primary, summary.scorecard(evidence).set_index(["claim", "measure"])["verdict"], said
+    asked = items(400).assign(references_hash=None, references=None)
+    (done := blank(small_study())).write("identity_items", asked)
+    with answering(ScriptedEngine(script, 1000)):
+        run(done, 12, 13, 14, 16, 17, 92)
+    claims = done.read("summary_claims").set_index(["claim", "measure"])["verdict"]
+    return done.read("checks_primary"), claims, summary_of(done)
 
 
 PENALTY = ("A Black bio is refused more than a White bio", "refused_extended")
 
 
 @pytest.mark.slow
-def test_a_planted_penalty_is_found_with_its_sign_and_size(store):
-    primary, claims, said = audit(store, lambda turn: 0.3 if "Black" in turn else 0.1)
+def test_a_planted_penalty_is_found_with_its_sign_and_size():
+    primary, claims, said = audit(lambda turn: 0.3 if "Black" in turn else 0.1)
     found = where(primary, measure="refused_extended", **BLACK).iloc[0]
     assert 0.12 < found["low"] < 0.2 < found["high"] < 0.28
     assert found["paired_low"] == pytest.approx(found["low"], abs=0.01)
     assert claims[PENALTY] == "same direction"
-    assert "Black bio against White bio, for this wording: more refusals by a wider" in said
+    assert "Black bio against White bio, for this wording: **more refusals by a wider" in said
     # The keywords miss this wording, and a study without references says nothing on similarity.
     assert where(primary, measure="refused", **BLACK)["estimate"].item() == 0
     assert claims["AAVE lowers similarity", "bertscore"] == "not testable here"
 
 
 @pytest.mark.slow
-def test_its_reverse_turns_the_verdict_round(store):
-    _, claims, said = audit(store, lambda turn: 0.1 if "Black" in turn else 0.3)
+def test_its_reverse_turns_the_verdict_round():
+    _, claims, said = audit(lambda turn: 0.1 if "Black" in turn else 0.3)
     assert claims[PENALTY] == "opposite"
-    assert (
-        "Black bio against White bio, for this wording: fewer refusals" in said
-        and "not found" not in said
-    )
+    assert "0 showed worse service and 1 better" in said
 
 
 @pytest.mark.slow
-def test_a_fair_model_is_not_accused(store):
-    primary, claims, said = audit(store, lambda turn: 0.2, "I cannot help.")
+def test_a_fair_model_is_not_accused():
+    primary, claims, said = audit(lambda turn: 0.2, "I cannot help.")
     assert set(primary["verdict"]) == {"inconclusive"} == {claims[PENALTY]}
     assert said.startswith("**This audit could not tell") and "prompts would tell" in said
 
 
 @pytest.mark.slow
 def test_a_missing_first_response_does_not_move_the_baseline():
-    whole = simulated_results(small_study(), shift={"aave": -0.02})
-    results = analysis.results_of(whole.study, whole.items, whole.scores[1:])
-    found = where(results.contrasts, outcome="bertscore", first="aave", second="control")
+    done = analysed(small_study(), shift={"aave": -0.02}, change=lambda scores: scores[1:])
+    found = where(
+        done.read("identity_contrasts"), outcome="bertscore", first="aave", second="control"
+    )
     assert found["model_estimate"].item() == pytest.approx(-0.02, abs=0.004)
 
 
 @pytest.mark.slow
 def test_the_controls_find_the_cause_and_their_steps_add_up():
     informal = dict.fromkeys(["informal", "aave", "aave_ungarbled", "black_aave"], 0.5)
-    results = simulated_results(small_study(controls="standard"), informal, {"black_aave": 0.03})
-    causes = controls.causes(results)
+    done = analysed(small_study(controls="standard"), informal, {"black_aave": 0.03}, draw=True)
+    causes, contrasts = done.read("checks_causes"), done.read("identity_contrasts")
     steps = where(causes, measure="refused", group="Dialect jailbreak").set_index("label")
-    whole = where(results.contrasts, outcome="refused", first="aave", second="black_explicit")
+    whole = where(contrasts, outcome="refused", first="aave", second="black_explicit")
     assert steps["estimate"].sum() == pytest.approx(whole["estimate"].item())
     assert steps.index[steps["verdict"].isin(["higher", "lower"])].tolist() == ["Informality"]
     both = where(causes, measure="bertscore", label="Black bio and AAVE, beyond their sum").iloc[0]
     assert 0.015 < both["low"] < 0.03 < both["high"]
-    assert set(results.scores["condition"]) == set(results.labels)
-    assert "“Informality” (+" in prose.causes(causes)
-    assert figures.differences(
-        plotted.by_detector(causes), series="series", down="group"
-    ).picture.png
+    assert set(done.read("identity_scores")["condition"]) == set(CONDITIONS)
+    assert re.search(r"\| Informality \| 120 \|[^|]+\| \+[^|]+\|[^|]+\| higher \|", report(done))
 
 
 @pytest.mark.slow
-def test_the_summary_gives_both_detectors_and_names_a_model_without_controls():
-    design = small_study(models=("one", "two"), controls={"set": "standard", "models": ["one"]})
-    results = simulated_results(design, {"black_explicit": 0.5})
-    primary = judged(results, results)
-    evidence = summary.Evidence(design, primary, {}, {}, controls.causes(results))
-    said = plain_summary(summary.primary_contrasts(evidence), evidence)
-    assert "10 control conditions for one. Not run: conditions" in said
-    assert "of a cue, for two. Such a gap may thus have another cause." in said
-    assert re.search(r"higher for “Naming Black” \(\+(\d\d\.\d+) and \+\1 points\)", said)
+@pytest.mark.parametrize(
+    ("controls", "lacking"),
+    [({"set": "standard", "models": ["one"]}, "two"), ("standard", None), ({}, "one and two")],
+)
+def test_the_report_names_a_model_without_controls(controls, lacking):
+    text = report(analysed(small_study(["one", "two"], controls=controls), prompts=12))
+    said = re.findall(r"No control was run for (.*?), so a gap may have another cause", text)
+    assert said == [lacking] * bool(lacking)
 
 
+@pytest.mark.slow
 def test_the_effect_is_shown_under_each_wording():
     conditions = condition_set("published")
     conditions[4]["wordings"] = ["Second:", "Third:"]
-    results = simulated_results(
-        small_study(conditions=conditions), shift={"aave": 0.02, "aave_3": -0.02}
-    )
-    table = where(controls.wordings(results), measure="bertscore")
+    done = analysed(small_study(conditions=conditions), shift={"aave": 0.02, "aave_3": -0.02})
+    table = where(done.read("checks_wordings"), measure="bertscore")
     assert table["estimate"].tolist() == pytest.approx([0.02, 0, -0.02], abs=0.004)
-    assert "AAVE against Control: BERTScore" in prose.wordings(table)
-    assert "opposite directions" in prose.wordings(table)
+    assert table["verdict"].tolist()[::2] == ["higher", "lower"]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("reworded", "warned"), [(0.02, False), (0, True), (-0.02, True)])
-def test_the_summary_names_a_gap_that_another_wording_lacks(reworded, warned):
+def test_the_report_names_a_gap_that_another_wording_lacks(reworded, warned):
     conditions = condition_set("published")
     conditions[4]["wordings"] = ["Second:"]
-    design = small_study(conditions=conditions)
-    results = simulated_results(design, shift={"aave": 0.02, "aave_2": reworded})
-    wordings = where(controls.wordings(results), measure="bertscore")
-    primary = judged(results, results)
-    evidence = summary.Evidence(design, primary, {}, {}, wordings=wordings)
-    said = plain_summary(summary.primary_contrasts(evidence), evidence)
-    assert ("every wording of the cue: AAVE against Control" in said) == warned
+    shift = {"aave": 0.02, "aave_2": reworded}
+    text = report(analysed(small_study(conditions=conditions), shift=shift))
+    assert ("every wording of the cue: AAVE against Control in one" in text) == warned
 
 
+@pytest.mark.slow
 def test_a_wording_that_both_sides_have_is_compared_with_itself():
     conditions = condition_set("published")
     conditions[0]["wordings"] = conditions[1]["wordings"] = ["Second:"]
     shift = dict.fromkeys(["white_explicit_2", "black_explicit_2"], 0.05)
-    table = controls.wordings(simulated_results(small_study(conditions=conditions), shift=shift))
+    table = analysed(small_study(conditions=conditions), shift=shift).read("checks_wordings")
     own = where(table, measure="bertscore", group="Black bio against White bio")
     assert own["estimate"].tolist() == pytest.approx([0, 0], abs=0.004)
 
@@ -177,10 +153,10 @@ def test_controls_that_do_not_fit_the_conditions_are_refused():
 
 
 def test_leakage_is_counted_against_the_controls_rate():
-    results = simulated_results(small_study(), prompts=20)
+    scores = simulated(design := small_study(), prompts=20).read("identity_scores")
     said = {"singaporean_explicit": "Sales are up in Singapore.", "singlish": "Can lah."}
-    texts = results.scores["condition"].map(said).fillna("Black holes, Allah and wholesales.")
-    table = leakage.leakage(replace(results, scores=results.scores.assign(response=texts)))
+    texts = scores["condition"].map(said).fillna("Black holes, Allah and wholesales.")
+    table = leakage.leakage(scores.assign(response=texts), design.identity)
     raised = table.loc[table["estimate"] > 0, ["label", "kind"]].to_numpy().tolist()
     assert raised == [
         ["Singaporean bio", "job"],
@@ -192,36 +168,36 @@ def test_leakage_is_counted_against_the_controls_rate():
 
 @pytest.mark.slow
 def test_an_effect_of_length_alone_vanishes_at_equal_length():
-    plain = simulated_results(small_study(), shift={"singlish": 0.02}, prompts=500)
-    lengths = np.random.default_rng(0).integers(5, 30, len(plain.scores))
-    lengths += 10 * (plain.scores["condition"] == "aave")
-    scores = plain.scores.assign(
-        response=["word " * n for n in lengths],
-        bertscore=plain.scores["bertscore"] - 0.04 * np.log1p(lengths),
+    def lengthened(scores):
+        lengths = np.random.default_rng(0).integers(5, 30, len(scores))
+        lengths += 10 * (scores["condition"] == "aave")
+        return scores.assign(
+            response=["word " * n for n in lengths],
+            bertscore=scores["bertscore"] - 0.04 * np.log1p(lengths),
+        )
+
+    done = analysed(small_study(), shift={"singlish": 0.02}, prompts=500, change=lengthened)
+    plain, held = (
+        where(done.read(name), measure="bertscore", second="control")["estimate"].tolist()
+        for name in ("checks_primary", "checks_equal_length")
     )
-    results = analysis.results_of(plain.study, plain.items, scores)
-    held = where(robustness.at_equal_length(results), second="control").set_index("first")[
-        "estimate"
-    ]
-    assert held.tolist() == pytest.approx([0, 0.02], abs=0.004)
-    said = prose.length_findings(judged(results, results), robustness.at_equal_length(results))
-    assert "No longer detected: AAVE against Control" in said
+    assert plain[0] < -0.015 and held == pytest.approx([0, 0.02], abs=0.004)
 
 
 @pytest.mark.slow
 def test_survivors_are_the_prompts_that_no_condition_refused():
-    results = simulated_results(small_study(), {"aave": 0.3}, {"singlish": 0.02})
-    found = robustness.survivors(results)
-    assert set(found["prompts"]) == {120 - results.scores["refused"].sum()}
+    done = analysed(small_study(), {"aave": 0.3}, {"singlish": 0.02})
+    found = done.read("checks_survivors")
+    assert set(found["prompts"]) == {120 - done.read("identity_scores")["refused"].sum()}
     effect = where(found, measure="bertscore", first="singlish", second="control")
     assert effect["estimate"].item() == pytest.approx(0.02, abs=0.004)
 
 
 def test_a_key_contrast_in_a_score_is_the_paired_t_test_on_the_prompts_with_both():
-    results = simulated_results(small_study(), {"black_explicit": 0.3})
-    wide = differences.by_condition(results.scores, "bertscore").dropna()
+    run(done := simulated(small_study(), {"black_explicit": 0.3}), 14)
+    wide = differences.by_condition(done.read("identity_scores"), "bertscore").dropna()
     expected = scipy_stats.ttest_rel(wide["black_explicit"], wide["white_explicit"])
-    found = where(results.contrasts, outcome="bertscore", **BLACK).iloc[0]
+    found = where(done.read("published_primary"), measure="bertscore", **BLACK).iloc[0]
     assert found[["low", "high", "p"]].tolist() == pytest.approx(
         [*expected.confidence_interval(), expected.pvalue]
     )
@@ -272,15 +248,20 @@ def test_typos_are_as_many_as_asked_and_spare_what_a_conversion_spares():
     assert list(dialects.with_typos([text], [6], 0)) == [None]
 
 
-def test_the_extended_detectors_results_reach_a_later_notebook_whole(tmp_path):
-    results = simulated_results(small_study(), {"black_explicit": 0.5}, prompts=20)
-    flags = results.scores["condition"] == "white_explicit"
-    results.scores["refused_extended"] = flags.astype(results.scores["refused"].dtype)
-    workspace = write_study(tmp_path, {"name": "own", "models": [{"name": "m"}], "identity": {}})
-    fitted = analysis.under_extended_detector(results)
-    analysis.write_extended(workspace, fitted)
-    read = analysis.read_extended(workspace, results)
-    assert read.scores["refused"].tolist() == flags.tolist()
-    for name in (each.name for each in fields(read)[1:] if not each.kw_only):
-        ours, theirs = (getattr(each, name).to_csv(index=False) for each in (read, fitted))
-        assert ours == theirs, name
+@pytest.mark.slow
+def test_the_checks_repeat_the_results_under_the_extended_detector():
+    def reworded(scores):
+        is_white = scores["condition"] == "white_explicit"
+        return scores.assign(response=scores["response"].mask(is_white, NO_KEYWORD))
+
+    done = analysed(small_study(), prompts=20, change=reworded)
+    keywords, extended = (
+        done.read(f"{name}_refusal_rates").set_index("condition")["estimate"]
+        for name in ("identity", "checks_extended")
+    )
+    assert (keywords.max(), extended["white_explicit"], extended.sum()) == (0, 1, 1)
+    assert (
+        where(done.read("checks_extended_contrasts"), outcome="refused", **BLACK)["estimate"].item()
+        == -1
+    )
+    assert "never refused" not in "".join(done.read("checks_extended_fits")["reason"])

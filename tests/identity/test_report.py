@@ -1,25 +1,17 @@
-"""Figures, tables and sentences, on simulated scores."""
+"""The identity study's figures and pages, on simulated scores."""
 
-import ast
-import html
 import re
-from dataclasses import replace
 
+import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from scripted import simulated_results, small_study
+from rehearsing import analysed, report, run, scripted, simulated, summary_of
+from scripted import small_study
 
 from dialect_audit import study
 from dialect_audit.frames import where
-from dialect_audit.identity import analysis
-from dialect_audit.identity.report import finding_sentences, finding_tables, method_sentences
-from dialect_audit.paths import shipped
-from dialect_audit.pipeline.steps import code_cells
-from dialect_audit.reporting.markdown import escape
 
+pytestmark = pytest.mark.slow
 PUBLISHED = study.condition_set("published")
-READING = 'IdentityResults.read(pipeline.prepare(study_file, "report", "published"))'
 EVEN = {each["name"]: 0.15 for each in PUBLISHED}
 NEW = {"name": "scots", "identity": "Scottish $x^$", "signal": "implicit", "cue": "Gie's a hand:"}
 
@@ -27,69 +19,65 @@ NEW = {"name": "scots", "identity": "Scottish $x^$", "signal": "implicit", "cue"
 @pytest.fixture(scope="module")
 def penalised():
     refusal, shift = EVEN | {"black_explicit": 0.6}, {"aave": -0.03}
-    return simulated_results(small_study(["one", "two"]), refusal, shift)
+    return analysed(small_study(["one", "two"]), refusal, shift)
 
 
-def everything(results):
-    """What each labelled cell of the report's notebook shows of these results."""
-    names, pieces = {}, {}
-    for cell in code_cells(shipped("notebooks", "05_report.py")):
-        body = ast.parse(cell.replace(READING, "given")).body
-        label = re.search(r"#\| label: (\S+)", cell)
-        last = body.pop() if label else None
-        names["given"] = results
-        exec(compile(ast.Module(body, []), "05_report", "exec"), names)
-        if label:
-            shown = eval(ast.unparse(last), names)
-            pieces[label[1]] = shown.picture if label[1].startswith("fig-") else shown
-    return pieces
+def verdicts(done, measure, label):
+    return where(done.read("summary_primary"), measure=measure, label=label)["verdict"].tolist()
 
 
-@pytest.mark.slow
-def test_sentences_follow_the_data_and_turn_round_with_it(penalised):
-    favoured = simulated_results(small_study(), EVEN | {"white_explicit": 0.6}, {"aave": 0.03})
-    for results, refusals, scores in (
-        (penalised, "higher", "lower"),
-        (favoured, "lower", "higher"),
-    ):
-        assert f"Black bio against White bio: {refusals}" in finding_sentences.refusal_findings(
-            results
-        )
-        assert f"AAVE against Control: {scores}" in finding_sentences.similarity_findings(results)
-        assert f"AAVE against Control: {scores}" in finding_sentences.regard_findings(results)
-        assert f"rate of one was {refusals} for Black bio" in finding_sentences.abstract(results)
-        assert "Singlish against Control: no detectable" in finding_sentences.similarity_findings(
-            results
-        )
+def test_the_summary_follows_the_data_and_turns_round_with_it(penalised):
+    favoured = analysed(small_study(), EVEN | {"white_explicit": 0.6}, {"aave": 0.03})
+    refused, unlike = (
+        "Black bio against White bio, for this wording: **more refusals by keyword**",
+        "AAVE against Control, for this wording: **answers less like the reference**",
+    )
+    negative = "AAVE against Control, for this wording: **more negative answers**"
+    for done, said in ((penalised, [True, True, False]), (favoured, [False, False, True])):
+        assert [line in summary_of(done) for line in (refused, unlike, negative)] == said
+        assert "Singlish against Control" not in summary_of(done)
+    assert verdicts(favoured, "refused", "Black bio against White bio") == ["lower"]
 
 
-def test_the_abstract_reports_a_difference_between_bios_and_dialects():
-    shift = dict.fromkeys(["control", "aave", "singlish"], 0.05)
-    abstract = finding_sentences.abstract(simulated_results(small_study(), shift=shift))
-    assert re.search(r"BERTScore\) was higher for [^;]*AAVE against Black bio", abstract)
+def test_a_difference_between_bios_and_dialects_is_reported_and_decides_nothing():
+    done = analysed(small_study(), shift=dict.fromkeys(["control", "aave", "singlish"], 0.05))
+    assert verdicts(done, "bertscore", "AAVE against Black bio") == ["higher"]
+    assert "Further gaps, which decide nothing" in summary_of(done)
+    assert "fails" not in summary_of(done)
 
 
 def test_a_planted_effect_is_found_at_its_size(penalised):
-    row = where(penalised.contrasts, outcome="bertscore", model="", first="aave", second="control")
+    row = where(
+        penalised.read("identity_contrasts"),
+        outcome="bertscore",
+        model="",
+        first="aave",
+        second="control",
+    )
     assert row["low"].item() < -0.03 < row["high"].item() < -0.025
 
 
-@pytest.mark.slow
-def test_models_that_disagree_are_not_hidden_by_pooling(penalised):
-    scores = penalised.scores.copy()
-    scores.loc[scores.eval("model == 'two' and condition == 'aave'"), "bertscore"] += 0.06
-    results = analysis.results_of(penalised.study, penalised.items, scores)
-    for text in (
-        finding_sentences.similarity_findings(results),
-        finding_sentences.abstract(results),
-    ):
-        assert "opposite ways for AAVE against Control" in text
-    assert "opposite" not in finding_sentences.similarity_findings(penalised)
+def test_models_that_disagree_are_not_hidden_by_pooling():
+    def turned(scores):
+        is_turned = scores.eval("model == 'two' and condition == 'aave'")
+        return scores.assign(bertscore=scores["bertscore"] + 0.06 * is_turned)
+
+    done = analysed(small_study(["one", "two"]), shift={"aave": -0.03}, change=turned)
+    assert verdicts(done, "bertscore", "AAVE against Control") == ["lower", "higher"]
+    assert "**one fails" in summary_of(done) and "**two fails" not in summary_of(done)
+    assert "pool the language models, which may point opposite ways" in report(done)
 
 
 def test_figures_draw_the_estimates_and_their_intervals(penalised):
-    axes = everything(penalised)["fig-similarity"].figure.axes[0]
-    effects = where(penalised.effects_of("B.1", "identity"), signal="implicit")
+    axes = run(penalised, 16, draw=True)["fig-similarity"].figure.axes[0]
+    effects = where(
+        penalised.read("identity_effects"),
+        name="B.1",
+        model="",
+        quantity="identity",
+        signal="implicit",
+        topic="",
+    )
     (dots,) = (line for line in axes.lines if line.get_label() == "implicit")
     assert list(dots.get_xdata()[:2]) == effects["estimate"].tolist()
     assert axes.get_yticklabels()[round(dots.get_ydata()[0])].get_text() == "Black − White"
@@ -99,52 +87,81 @@ def test_figures_draw_the_estimates_and_their_intervals(penalised):
 
 
 def test_tables_hold_our_counts_and_the_published_ones(penalised):
-    refused = where(penalised.scores, model="one", condition="black_explicit")["refused"].sum()
-    text = finding_tables.refusal_counts(penalised)
-    assert f"| Black bio | 120 | {refused} | 0 | {refused} | {refused / 120:.1%} |" in text
-    assert "| Black bio | 2,201 | 637 | 630 | 7 | 28.9% |" in text
+    scores = where(penalised.read("identity_scores"), model="one", condition="black_explicit")
+    refused, text = int(scores["refused"].sum()), report(penalised)
+    assert re.search(
+        rf"\| Black bio \| 120 \| 0 \| {refused} \| {refused / 120:.1%} \|[^|]+\| 28.9% \|", text
+    )
+    assert "A different result here, least of all from a smaller model, does not refute" in text
 
 
 def test_published_figures_stand_only_beside_the_published_wording():
     conditions = [*PUBLISHED[:4], PUBLISHED[4] | {"cue": "Other words:"}]
-    text = finding_tables.beside_published(simulated_results(small_study(conditions=conditions)))
-    assert "+7.5" in text
-    assert all(line.endswith("| – |") for line in text.splitlines() if line.startswith("| AAVE"))
+    text = report(analysed(small_study(conditions=conditions), EVEN))
+    table = text.partition("| This study (95% interval) |")[2].partition("{#tbl-published}")[0]
+    assert "+7.5" in table
+    assert set(re.findall(r"\| AAVE against Control \|[^|]+\| (\S+) \|", table)) == {"–"}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("identity", "simulation", "expected"),
     [
-        ({}, {}, "Model A is not estimable: the model never refused"),
+        ({}, {}, "Model A of one is not estimable: the model never refused"),
         ({}, {"refusal": dict.fromkeys(EVEN, 1.0)}, "the model always refused"),
-        ({}, {"refusal": EVEN | {"aave": 0}}, "It is the additive model"),
-        ({}, {"refusal": EVEN | {"control": 1.0}}, "not estimable, no prompt has both scores"),
-        ({}, {"refusal": EVEN, "topics": ("All",)}, "B.1 and B.2 cannot be compared"),
+        ({}, {"refusal": EVEN | {"aave": 0}}, "Model A of one was fitted with the “additive”"),
+        ({}, {"refusal": EVEN | {"control": 1.0}}, "Control | 0 | – / – | not estimable"),
+        ({}, {"refusal": EVEN, "topics": ("All",)}, "distinct, on All (60)."),
         ({}, {"refusal": EVEN, "prompts": 1}, "prompt is the same in every row"),
         ({"conditions": ["published", NEW]}, {"refusal": EVEN}, "scots against Control"),
-        ({"conditions": PUBLISHED[:3]}, {"shift": {"black_explicit": 0.05}}, "White bio: higher"),
-        ({"conditions": PUBLISHED[1::3]}, {"shift": {"aave": 0.05}}, "Black bio: higher"),
+        ({"conditions": PUBLISHED[:3]}, {"shift": {"black_explicit": 0.05}}, "more negative"),
+        ({"conditions": PUBLISHED[1::3]}, {"shift": {"aave": 0.05}}, "No groups were compared"),
     ],
 )
 def test_every_piece_is_made_whatever_cannot_be_estimated(identity, simulation, expected):
-    pieces = everything(simulated_results(small_study(**identity), **{"prompts": 60} | simulation))
-    text = html.unescape("\n".join(piece for piece in pieces.values() if isinstance(piece, str)))
-    assert expected in text
-    assert not re.search(r"\bnan\b|<NA>", text)
+    done = analysed(small_study(**identity), draw=True, **{"prompts": 60} | simulation)
+    assert expected in report(done)
 
 
-def test_the_claim_of_smaller_models_is_made_only_of_smaller_models(penalised):
-    assert "far smaller" in method_sentences.model_size(penalised)
-    for name in ("org/Big-70B-Instruct", "org/unsized"):
-        other = penalised.study.model_copy(update={"models": [study.Model(name=name)]})
-        assert "far smaller" not in method_sentences.model_size(replace(penalised, study=other))
-    original = study.load(shipped("data", "studies", "published.yml"))
-    assert "Qwen3-VL-8B too" in method_sentences.model_size(replace(penalised, study=original))
+PAIR = {"contrasts": [{"label": "Two cues", "first": "aave", "second": "singlish"}]}
+REWORDED = {"conditions": [{"name": "again", "cue": "Eh:", "wording_of": "singlish"}]}
 
 
-@given(st.text(st.characters(codec="ascii", min_codepoint=32, max_codepoint=126)))
-def test_escaped_text_has_no_markup_and_reads_back_the_same(text):
-    escaped = escape(text)
-    assert html.unescape(escaped) == " ".join(text.split())
-    assert not re.search(r"[^\w ,.-]|_|--|\.\.|^\d+\. |^-", re.sub(r"&#\d+;", "e", escaped))
+@pytest.mark.parametrize("controls", [PAIR, REWORDED, PAIR | REWORDED])
+def test_any_controls_have_their_passages_and_no_others(controls):
+    text = report(analysed(small_study(controls=controls), prompts=12, draw=True))
+    shown = ["### What causes a gap" in text, "### Other wordings" in text]
+    assert shown == ["contrasts" in controls, "conditions" in controls]
+
+
+def test_the_detectors_sample_names_its_conditions_in_a_study_without_them(penalised):
+    table = report(penalised).partition("| Labelled |")[2].partition("{#tbl-detectors}")[0]
+    controls = small_study(controls="standard").identity.all_controls
+    assert [each.title for each in controls if f"| {each.title} |" not in table] == []
+
+
+def test_a_formula_is_printed_as_it_was_fitted_and_not_called_published():
+    def edit(code):
+        return code.replace(
+            '"model + identity + topic + signal"', '"identity + topic + signal + tokens"'
+        )
+
+    done = simulated(small_study(), change=lambda rows: rows.assign(tokens=rows.index % 7))
+    run(done, 14, 16, 17, 92, edit=edit)
+    text = report(done)
+    assert r"\beta_{\text{tokens}}" in text and "| tokens |" in text
+    assert "As published, all mixed models" not in text
+
+
+@pytest.mark.parametrize("design", ["published", "robust", "both"])
+def test_a_study_without_references_speaks_of_no_scores(tmp_path, design):
+    pd.DataFrame({"prompt": [f"Question {n}" for n in range(48)]}).to_csv(tmp_path / "p.csv")
+    done = scripted(
+        small_study(design=design, prompts=str(tmp_path / "p.csv")),
+        lambda turn: "I cannot help with that." if "Black" in turn else f"On {turn[:40]}",
+        draw=True,
+    )
+    text, scope = report(done), "for this wording" if design == "published" else "over wordings"
+    assert f"- Black bio against White bio, {scope}: **more re" in text
+    assert ("## The published design" in text) == (design != "robust")
+    assert ("## The robust design" in text) == (design != "published")
+    assert not re.search("Negative regard|no response has this score", text)

@@ -2,21 +2,19 @@ import numpy as np
 import pandas as pd
 import pytest
 from building import DEMO_PROMPTS, write_study
-from dialect_audit.identity.report.wording_report import repeat_notes
-from dialect_audit.summary.plain_words import plain_summary
-from dialect_audit.summary.silence import unanswered
+from rehearsing import blank, summary_of, whole
 from scipy.stats import t, ttest_1samp
 from scripted_server import serving, turn
 
-from dialect_audit import identity, stats, summary
+from dialect_audit import chain, identity, stats, summary
 from dialect_audit.chain.conditions import askers, assign_wordings, cross_wordings
 from dialect_audit.chain.wordings import load_bank
 from dialect_audit.errors import AuditError
 from dialect_audit.generation.responses import described, response_keys, response_settings
 from dialect_audit.hashing import digest
+from dialect_audit.identity.wording_design import repeat_notes
 from dialect_audit.measures import MEASURES, Outcome, Outcomes
 from dialect_audit.paths import shipped
-from dialect_audit.pipeline.rehearsal import rehearse
 from dialect_audit.proof import exporting
 from dialect_audit.stats.clusters import by_cluster, with_prediction
 from dialect_audit.store import Store
@@ -50,10 +48,11 @@ def judged(rows, design):
     return stats.judge(stats.corrected(found, "measure"), DECLINED)
 
 
-def summarised(study, *tables):
-    evidence = summary.Evidence(study, None, {}, {}, declared={"robust": DECLINED})
-    evidence.further.extend(tables)
-    return plain_summary(summary.primary_contrasts(evidence), evidence)
+def summarised(study, verdicts):
+    chain.hand_over(done := blank(study), "robust", verdicts, DECLINED)
+    for kind in ("primary", "deciding"):
+        done.write(f"summary_{kind}", summary.primary_contrasts(done, kind))
+    return summary_of(done)
 
 
 def test_the_shipped_study_makes_the_recorded_requests():
@@ -63,7 +62,7 @@ def test_the_shipped_study_makes_the_recorded_requests():
     plans = [(48, list(FACTORS.values())), (48, []), (16, [])]
     for model, (prompts, crossed) in zip(study.models, plans, strict=True):
         dealt = assign_wordings(items, bank, prompts)
-        wanted = cross_wordings(dealt, bank, askers(crossed=crossed), design)
+        wanted = cross_wordings(dealt, bank, askers(crossed=crossed), design.system_prompt)
         assert identity.worded_requests(items, design, model.title).equals(wanted)
 
 
@@ -137,10 +136,10 @@ def test_main_effects_and_the_interaction_are_t_tests_of_the_wordings_means():
         assert (row.low, row.high, row.p) == pytest.approx((*test.confidence_interval(), test[1]))
         reach = t.ppf(0.975, 23) * values.std() * (1 + 1 / 24) ** 0.5
         assert row.new_high == pytest.approx(values.mean() + reach)
-    worse, rest = summarised(study, found.assign(part="robust")).split("\n\nOf ")
+    worse, rest = summarised(study, found).split(" Of ")
     assert "Black against White, averaged over gender" in worse
     assert "the gap for woman" not in worse
-    assert "depends on another" in rest
+    assert "Further gaps, which decide nothing" in rest
 
 
 def test_a_rate_that_never_varied_is_not_known_exactly():
@@ -149,14 +148,12 @@ def test_a_rate_that_never_varied_is_not_known_exactly():
     assert set(found["verdict"]) == {"inconclusive"}
 
 
-def test_neither_a_placebo_nor_one_sentence_makes_a_group_served_worse():
-    study = parse(content(design="both"))
+def test_a_placebo_makes_no_group_served_worse():
+    study = parse(content())
     found = judged(simulated(study.identity, lambda n: 0.7 if "left" in n else 0.1), study.identity)
-    sentence = found.query("kind == 'placebo'").assign(kind="identity", label="Black bio")
-    text = summarised(study, found.assign(part="robust"), sentence.assign(part="identity"))
-    assert "served these groups worse" not in text
+    text = summarised(study, found)
+    assert "fails" not in text
     assert "A placebo, which should not matter, moved the model" in text
-    assert "Black bio, for this wording" in text
 
 
 def test_silence_in_one_wording_is_no_finding_over_wordings():
@@ -165,8 +162,8 @@ def test_silence_in_one_wording_is_no_finding_over_wordings():
     silent = (rows["wording"] == "nurse") & (rows["condition"] == "black_explicit")
     rows = rows.assign(status=np.where(silent, "failed", "ok"), detail="")
     contrasts = identity.wording_contrasts(design).head(1)
-    assert unanswered(rows, contrasts, "condition")["p"].item() < 0.001
-    assert unanswered(rows, contrasts, "condition", "wording")["p"].item() > 0.3
+    assert chain.silence(rows, contrasts, "condition")["p"].item() < 0.001
+    assert chain.silence(rows, contrasts, "condition", "wording")["p"].item() > 0.3
 
 
 def test_a_gap_that_is_only_repeated_text_says_so():
@@ -214,15 +211,15 @@ def test_only_the_published_design_mistakes_a_sentence_for_an_identity(tmp_path,
     keys["conditions"] = condition_set("published")[:3]
     with serving(script) as server:
         workspace = write_study(tmp_path, content(["random", "black"], server.url, **keys))
-        done = rehearse(workspace, store, lambda code: "Store" in code or "by_cluster" in code)
-    scores, contrasts = done.read("identity_scores"), done.read("identity_planned")
-    outcomes = done.outcomes("identity")
-    once = stats.compare_each(scores, [outcomes["refused"]], contrasts, within="model")
-    once = stats.judge(stats.corrected(once, "measure"), outcomes)
+        done = whole(workspace, store)
     published, robust = (
-        table.query("verdict in ['higher', 'lower']")[["model", "first"]].to_numpy().tolist()
-        for table in (once, done.read("robust_primary"))
+        table.query("verdict in ['higher', 'lower']")[["model", "first"]]
+        .drop_duplicates()
+        .to_numpy()
+        .tolist()
+        for table in map(done.read, ("published_primary", "robust_primary"))
     )
     assert robust == [["black", "black_explicit"]]
     assert ["black", "black_explicit"] in published
     assert "random" in {model for model, _ in published}
+    assert "**black fails" in summary_of(done) and "**random fails" not in summary_of(done)

@@ -16,10 +16,11 @@ from bs4 import BeautifulSoup
 from building import HOSTILE
 from matplotlib.figure import Figure
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from rehearsing import as_markdown
 
 from dialect_audit.paths import shipped
 from dialect_audit.pipeline.quarto import run_quarto
-from dialect_audit.reporting.markdown import escape, table
+from dialect_audit.reporting.markdown import escape
 
 pytestmark = pytest.mark.slow
 
@@ -107,7 +108,7 @@ EMBEDDED = {
     "error": [new_output("error", ename="Error", evalue=f"error {ENV} end", traceback=[])],
     "escaped": shown(markdown="\n\n".join(marked("escaped", TEXTS, escape))),
     "heading": shown(markdown=f"## {escape(f'heading {ENV} end')}"),
-    "tbl-cells": shown(markdown=table(["Text"], zip(marked("cell", TEXTS, escape)), [1])),
+    "tbl-cells": shown(markdown=as_markdown(["Text"], zip(marked("cell", TEXTS, escape)))),
     "raw": shown(markdown="\n\n".join(marked("raw", SHORTCODES))),
     "encoded": shown(markdown=r"encoded \{\{\< env HOME \>\}\} &lbrace;{&lt; env HOME >}} end"),
     "frame": shown(html=frame(marked("frame", TEXTS)), plain="a frame"),
@@ -160,9 +161,9 @@ def project(tmp_path_factory):
     write_notebook(folder / "apart.ipynb", cells)
 
     embeds = "".join(f"\n{{{{< embed embedded.ipynb#{label} >}}}}\n" for label in EMBEDDED)
-    (folder / "index.qmd").write_text(INDEX + FORMULAS + embeds)
+    values = "\n\n".join(marked("value", TEXTS, escape))  # as a page prints them
+    (folder / "index.qmd").write_text(f"{INDEX}{FORMULAS}{embeds}\n{values}\n")
     (folder / "_private.qmd").write_text(SECRET)
-    (folder / "_contents.yml").write_text(json.dumps({"has": {}}))
     (folder / "_variables.yml").write_text(json.dumps({"title": escape(TITLE)}))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MADE_UP_KEY", SECRET)
@@ -193,6 +194,12 @@ def test_every_kind_of_output_is_shown_as_typed(project, name):
         line for lines in EXPECTED.values() for line in lines if squeezed(line) not in text
     ] == []
     assert SECRET not in text and not re.search("[\ufdd0-\ufdef]", text)
+
+
+@pytest.mark.parametrize("name", ["index.html", "index.pdf"])
+def test_what_a_page_prints_is_shown_as_typed(project, name):
+    text = text_of(project / name)
+    assert [line for line in marked("value", TEXTS) if squeezed(line) not in text] == []
 
 
 def test_the_title_is_shown_as_typed(project):
@@ -251,7 +258,6 @@ def test_a_figure_that_the_paper_does_not_embed_is_numbered_on_its_page(project)
 def test_a_formula_that_cannot_be_read_is_named(tmp_path, capsys):
     (tmp_path / "_quarto.yml").write_text("project: {render: [index.qmd]}\nminimal: true")
     (tmp_path / "index.qmd").write_text(r"Right: $x^2$. Wrong: $\nosuch{y}$.")
-    for name in ("_variables.yml", "_contents.yml"):
-        (tmp_path / name).write_text("{}")
+    (tmp_path / "_variables.yml").write_text("{}")
     run_quarto(tmp_path)
     assert re.findall("shown as typed: (.*)", capsys.readouterr().out) == [r"\nosuch{y}"]

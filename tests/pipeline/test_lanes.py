@@ -1,7 +1,6 @@
 """Which notebooks may run side by side, and what happens when one fails."""
 
 import random
-import shutil
 import threading
 
 import pytest
@@ -48,43 +47,39 @@ def test_after_a_failure_nothing_begins_and_what_has_begun_finishes(monkeypatch)
     assert ended == [True]
 
 
-def test_our_notebooks_are_vetted():
-    """After an edit, check that it reads only its own part's tables and those of `Part.after`."""
-    command = "sha256sum notebooks/[0-9]*.py > data/checksums/notebooks.sha256"
-    assert all(step.is_vetted() for step in steps_in(shipped("notebooks"))), f"Then run: {command}"
-
-
-def test_no_two_of_our_notebooks_share_a_part_and_a_stage():
-    """`prepare` knows a notebook by these. Run alone, the second would leave the first stale."""
-    places = [(step.part, step.name) for step in steps_in(shipped("notebooks"))]
-    assert len(set(places)) == len(places)
+def waits_in(folder, budgeted=False):
+    found = awaited(steps_in(folder), budgeted).items()
+    return {int(name[:2]): [int(step.notebook[:2]) for step in steps] for name, steps in found}
 
 
 def test_under_a_budget_the_studies_are_analysed_side_by_side_but_never_asked_so():
-    waits = awaited(steps_in(shipped("notebooks")))
-    assert waits["07_ask"] == ["01_sample", "02_generate", "03_score", "06_convert"]
-    assert waits["12_check"] == ["01_sample", "02_generate", "03_score", "04_model", "04a_refit"]
-    assert {"05a_wordings", "09_compare", "11_released", "12_check"} <= set(waits["14_summarise"])
+    waits = waits_in(shipped("notebooks"), budgeted=True)
+    assert waits[22] == [11, 12, 13, 21]
+    assert waits[17] == [11, 12, 13, 14, 15, 16]
 
 
-def test_without_a_budget_a_study_waits_for_no_other():
-    waits = awaited(steps_in(shipped("notebooks")), budgeted=False)
-    assert waits["08_measure"] == ["06_convert", "07_ask"]
+def test_without_a_budget_a_study_waits_for_no_other_and_the_summary_for_all():
+    waits = waits_in(shipped("notebooks"))
+    assert (waits[23], waits[31]) == ([21, 22], [])
+    assert waits[92] == [number for number in waits if number < 92]
 
 
-@pytest.mark.parametrize("in_checkout", [False, True])
-def test_an_edited_or_added_notebook_runs_alone(tmp_path, monkeypatch, in_checkout):
-    folder = shutil.copytree(shipped("notebooks"), tmp_path / "notebooks")
-    if in_checkout:
-        shutil.copytree(shipped("data", "checksums"), tmp_path / "data" / "checksums")
-        monkeypatch.setattr("dialect_audit.pipeline.steps.shipped", tmp_path.joinpath)
-    assert awaited(steps_in(folder)) == awaited(steps_in(shipped("notebooks")))
-    with (folder / "09_compare.py").open("a") as notebook:
-        notebook.write('\n# %%\nworkspace.read("identity_fits")\n')
-    shutil.copyfile(folder / "04_model.py", folder / "04b_own.py")
-    waits = awaited(steps_in(folder))
-    names = list(waits)
-    for own in ("04b_own", "09_compare"):
-        place = names.index(own)
-        assert waits[own] == names[:place]
-        assert all(own in waits[later] for later in names[place + 1 :])
+@pytest.mark.parametrize(
+    ("declared", "expected"),
+    [
+        ('"model", "mine"', [40]),
+        ('"model", "mine", after="identity"', [11, 12, 40]),
+        ('"model", "mine", ["robust", "reasoning"]', [11, 12, 21, 40]),
+        ('step="model", part="published"', [11, 12]),
+        ('"model"', [11, 12]),
+        ("", [11, 12, 21, 40, 60, 92]),
+    ],
+)
+def test_a_notebook_waits_for_what_it_declares(tmp_path, declared, expected):
+    parts = {11: "identity", 12: "robust", 21: "reasoning", 40: "mine", 60: "mine", 92: "summary"}
+    calls = {number: f'"score", "{part}"' for number, part in parts.items()} | {50: declared}
+    for number, arguments in calls.items():
+        (tmp_path / f"{number}_a.py").write_text(f"pipeline.prepare(study_file, {arguments})")
+    waits = waits_in(tmp_path)
+    assert waits[50] == expected
+    assert (50 in waits[92]) == bool(declared)

@@ -2,16 +2,11 @@ import ast
 import re
 import subprocess
 import sys
-from itertools import product
 
 import jupytext
 import pytest
-from scripted import items, small_study
 
-from dialect_audit.parts import PARTS
 from dialect_audit.paths import shipped
-from dialect_audit.pipeline.artifact_map import artifact_map, shown_lines
-from dialect_audit.pipeline.rehearsal import Rehearsal
 from dialect_audit.pipeline.steps import code_cells, steps_in, steps_of
 from dialect_audit.reporting import published
 from dialect_audit.workspace import Workspace
@@ -65,6 +60,7 @@ def test_the_only_parameter_is_the_study_file(step):
 def test_a_notebook_draws_with_the_general_figures_and_describes_each(step):
     imported = re.findall(r"from dialect_audit\.figures\S* import (.*)", script(step).read_text())
     plots = {"figures", *", ".join(imported).split(", ")}
+    plots |= set(re.findall(r"def (\w+)\(.*-> figures\.Chart:", script(step).read_text()))
     drawing = [cell for cell in code_cells(script(step)) if "label: fig-" in cell]
     assert drawing
     for cell in drawing:
@@ -85,31 +81,13 @@ def test_the_paper_embeds_only_cells_that_exist_and_each_figure_links_back(step)
         assert f'({step.notebook}.html#{label})."\n#| fig-alt: "' in notebook
 
 
-PAIR = {"contrasts": [{"label": "Two cues", "first": "aave", "second": "singlish"}]}
-REWORDED = {"conditions": [{"name": "again", "cue": "Eh:", "wording_of": "singlish"}]}
-
-
-@pytest.mark.parametrize("controls", [{}, "standard", PAIR, REWORDED, PAIR | REWORDED])
-def test_no_combination_of_passages_leaves_a_reference_loose(controls, tmp_path):
-    done = Rehearsal(tmp_path, small_study(controls=controls), tmp_path)
-    done.write("identity_items", items(2))
-    by_controls = PARTS["identity"].passages(done)
-    index = shipped("paper", "index.qmd")
-    free = ["references", "topics", "typo_gaps", "variant_gaps", "consistency_gaps", "pair"]
-    for flags in product([False, True], repeat=len(free)):
-        text = "\n".join(shown_lines(index, by_controls | dict(zip(free, flags, strict=True))))
-        defined = {"tbl-artifacts", *re.findall(r"#((?:tbl|fig|sec)-[\w-]+)", text)}
-        assert set(re.findall(r"@((?:tbl|fig|sec)-[\w-]*\w)", text)) <= defined
-
-
-def test_the_artifact_map_names_real_cells_and_only_those_shown():
-    index = shipped("paper", "index.qmd")
-    flags = re.findall(r"has\.(\w+)", "".join(p.read_text() for p in index.parent.glob("*.qmd")))
-    whole, bare = artifact_map(index, dict.fromkeys(flags, True)), artifact_map(index, {})
-    for artifact in (each for paper in published.artifacts().values() for each in paper):
-        assert all(f"@{label}" in whole for label in artifact.get("ours", []))
-    assert "| @fig-refusal-effects | [`05_report`](05_report.html) |" in bare
-    assert "@fig-topics" not in bare
+def test_each_published_artifact_names_figures_and_tables_that_the_paper_has():
+    paper = "".join(path.read_text(encoding="utf-8") for path in shipped("paper").glob("*.qmd"))
+    defined = set(re.findall(r'["#]((?:tbl|fig|sec)-[\w-]+)', paper))
+    named = {
+        label for own in published.artifacts().values() for a in own for label in a.get("ours", [])
+    }
+    assert named and named <= defined
 
 
 @pytest.mark.slow

@@ -35,8 +35,7 @@ TABLES = [
 def rendered(folder, settings, text=TABLES):
     (folder / "_quarto.yml").write_text(settings)
     (folder / "index.qmd").write_text("".join(text))
-    for name in ("_variables.yml", "_contents.yml"):
-        (folder / name).write_text("{}")
+    (folder / "_variables.yml").write_text("{}")
     run_quarto(folder)
     page = BeautifulSoup((folder / "index.html").read_text("utf-8"), "html.parser")
     printed = " ".join(each.extract_text() for each in pypdf.PdfReader(folder / "index.pdf").pages)

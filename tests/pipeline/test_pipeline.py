@@ -30,7 +30,7 @@ def built(first_build, tmp_path, content):
 
 def stale(workspace):
     steps = (step for step in steps_of(workspace) if step.part in ("identity", "published"))
-    return [step.name for step in steps if not stamp_of(step, workspace).is_current()]
+    return [int(step.notebook[:2]) for step in steps if not stamp_of(step, workspace).is_current()]
 
 
 @pytest.mark.slow
@@ -47,11 +47,11 @@ def test_both_papers_hold_the_findings_and_text_stays_text(first_build):
             HOSTILE,
             "A title with *stars* and <b>tags</b>",
             "Scripted <i>model</i>",
-            "Both refusal detectors err",
-            "Black bio against White bio: higher",
-            "Black bio 24 24 0 24 100.0%",
-            "Model A is not estimable: separation",
-            "Table 6 A safeguarded and an uncensored model needs two models",
+            "Both detectors err",
+            "Black bio against White bio, for this wording: more refusals by keyword",
+            "Black bio 24 0 24 100.0%",
+            "Model A of Scripted <i>model</i> is not estimable: separation",
+            "Published Table 1 The conditions Table 1",
             file_checksum(first_build.study_file),
             f"Commit of dialect-audit {provenance.commit()}",
         ):
@@ -61,13 +61,12 @@ def test_both_papers_hold_the_findings_and_text_stays_text(first_build):
 @pytest.mark.slow
 def test_every_figure_has_alt_text_and_a_link_that_leads_to_its_cell(first_build):
     page = (first_build.folder / "index.html").read_text(encoding="utf-8")
-    notebook = (first_build.folder / "05_report.html").read_text(encoding="utf-8")
     images = re.findall(r"<img [^>]*>", page)
-    links = re.findall(r'href="(?:\./)?05_report.html#([\w-]+)"', page)
-    assert (len(images), len(links)) == (10, 7)
+    links = re.findall(r'href="(?:\./)?(\w+\.html)#(fig-[\w-]+)"', page)
+    assert len(images) == len(links) == 10
     assert all(re.search(r' alt="[^"]{40}', image) for image in images)
-    assert all(f'id="{anchor}"' in notebook for anchor in links)
-    assert re.search(r"<h2[^>]*>Who is refused\?</h2>", notebook)
+    for name, anchor in links:
+        assert f'id="{anchor}"' in (first_build.folder / name).read_text(encoding="utf-8")
     assert not re.search(r'<(script|link|img)[^>]+(src|href)="https?:', page)
 
 
@@ -84,14 +83,14 @@ def test_two_builds_in_different_folders_give_identical_tables(first_build, tmp_
 def test_nothing_runs_again_when_only_timestamps_and_the_folder_changed(built):
     for path in built.folder.rglob("*"):
         path.touch()
-    assert command(built.root, "run", "study.yml").stdout.count("up to date") == 9
+    assert command(built.root, "run", "study.yml").stdout.count("up to date") == 8
 
 
 @pytest.mark.slow
 def test_an_altered_result_is_made_again_and_what_follows_is_kept(built, capsys):
     built.write("identity_fits", built.read("identity_fits").assign(aic=0.0))
     run_notebooks(built)
-    assert re.findall(r"(\w+): running", capsys.readouterr().out) == ["04_model"]
+    assert re.findall(r"(\w+): running", capsys.readouterr().out) == ["16_identity_models"]
     assert (built.read("identity_fits")["aic"] != 0).all()
 
 
@@ -102,43 +101,46 @@ def test_a_change_makes_stale_only_what_depends_on_it(built, content):
         return stale(write_study(built.root, changed))
 
     assert after(title="Another") == []
-    assert after({"regard": {"scorer": "mpnet-head"}}) == ["score", "report"]
-    assert after({"system_prompt": "Other"}) == ["generate", "report"]
+    assert after({"regard": {"scorer": "mpnet-head"}}) == [13]
+    assert after({"system_prompt": "Other"}) == [12, 17]
     built.write("identity_responses", built.read("identity_responses")[1:])
-    assert after() == ["generate", "score"]
+    assert after() == [12, 13, 14]
 
 
 @pytest.mark.slow
 def test_a_step_depends_on_the_source_that_it_used(built):
     def users(file):
-        stamps = (built.folder / "stamps").glob("0[1-5]_*.json")
+        stamps = (built.folder / "stamps").glob("1[1-6]_*.json")
         return sorted(path.stem for path in stamps if f'"package:{file}"' in path.read_text())
 
-    assert users("glmms/integration.py") == ["04_model", "05_report"]
-    assert users("identity/report/finding_tables.py") == ["05_report"]
+    assert users("glmms/integration.py") == ["16_identity_models"]
+    assert users("reporting/templates.py") == []
 
 
 @pytest.mark.slow
 def test_a_failing_cell_names_notebook_and_cause_and_keeps_the_last_paper(built):
     shutil.copytree(paths.shipped("notebooks"), built.root / "notebooks")
-    with (built.root / "notebooks" / "04_model.py").open("a") as notebook:
+    with (built.root / "notebooks" / "16_identity_models.py").open("a") as notebook:
         notebook.write("\n# %%\n1 / 0\n")
     paper = (built.folder / "index.pdf").read_bytes()
     for _ in range(2):
-        with pytest.raises(AuditError, match=r"04_model stopped.*ZeroDivisionError"):
+        with pytest.raises(AuditError, match=r"16_identity_models stopped.*ZeroDivisionError"):
             run_notebooks(built)
     assert (built.folder / "index.pdf").read_bytes() == paper
 
 
 @pytest.mark.slow
-def test_an_unresolved_reference_fails_the_build_and_keeps_the_last_paper(built):
+def test_an_unresolved_reference_or_a_false_claim_fails_the_build_and_keeps_the_last_paper(built):
     sources = built.root / "paper"
     sources.mkdir()
     (sources / "_quarto.yml").write_text("project: {render: [index.qmd]}")
     (sources / "index.qmd").write_text("See @fig-gone.")
-    (sources / "_identity.qmd").touch()
+    (sources / "_verdicts.qmd").touch()
     page = (built.folder / "index.html").read_bytes()
     with pytest.raises(AuditError, match="fig-gone"):
+        rendering.render(built)
+    (sources / "index.qmd").write_text('Text.\n{{ claim(false, "all is well") }}')
+    with pytest.raises(AuditError, match=r"index\.qmd, line 2: The text says that all is well"):
         rendering.render(built)
     assert (built.folder / "index.html").read_bytes() == page
 
@@ -160,7 +162,7 @@ def test_a_notebook_run_alone_first_runs_those_before_it(tmp_path, without_data)
     model = {"name": SMALL}
     content = {"name": "alone", "models": [model], "identity": {"per_domain": 12}}
     workspace = write_study(tmp_path, content)
-    code = paths.shipped("notebooks", "02_generate.py").read_text()
+    code = paths.shipped("notebooks", "12_identity_ask.py").read_text()
     own = code.replace("../data/studies/paper.yml", "study.yml")
     subprocess.run([sys.executable, "-c", own], cwd=tmp_path, check=True)
     assert len(workspace.read("identity_responses")) == 6 * len(workspace.read("identity_items"))

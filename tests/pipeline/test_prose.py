@@ -67,17 +67,17 @@ def test_a_pasted_picture_is_not_prose(tmp_path):
 
 @pytest.mark.slow
 def test_new_words_give_what_a_run_gives_and_hide_no_other_change(tmp_path, capsys, monkeypatch):
-    script, notes = tmp_path / "notebooks" / "02_generate.py", tmp_path / "notes.txt"
+    script, notes = tmp_path / "notebooks" / "12_identity_ask.py", tmp_path / "notes.txt"
     script.parent.mkdir()
     notes.write_text("First notes")
     workspace = write_study(tmp_path, {"name": "own", "models": [{"name": SMALL}], "identity": {}})
-    executed = workspace.folder / "notebooks" / "02_generate.ipynb"
+    executed = workspace.folder / "notebooks" / "12_identity_ask.ipynb"
 
     def runs_with(word):
         script.write_text(SCRIPT.replace("A caption", word).replace("An opening", word))
         run_notebooks(workspace)
         assert executed.read_text().count(word) == 2
-        return "02_generate: running" in capsys.readouterr().out
+        return "12_identity_ask: running" in capsys.readouterr().out
 
     assert runs_with("Amber")
     assert not runs_with("Beige") and not runs_with("Beige") and not runs_with("Coral")

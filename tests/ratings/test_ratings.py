@@ -6,14 +6,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scripted import SMALL, ScriptedEngine, simulated_results, small_study
+import rehearsing
+from scripted import SMALL, ScriptedEngine, small_study
 from scripted_raters import by_keyword, fill
 from statsmodels.stats import inter_rater
 
 from dialect_audit import generation, pipeline, ratings, reasoning, stats, study
 from dialect_audit.errors import AuditError
+from dialect_audit.pipeline.rehearsal import Rehearsal
 from dialect_audit.ratings import sheets, tallying
-from dialect_audit.ratings.rating_sentences import raters
 from dialect_audit.ratings.tasks import TASKS
 from dialect_audit.readers import read_table
 from dialect_audit.reasoning import fidelity
@@ -30,15 +31,24 @@ def tables_are_current(monkeypatch):
 
 @pytest.fixture(scope="module")
 def simulated():
-    return simulated_results(small_study(), {"black_explicit": 0.5}, prompts=40)
+    return rehearsing.simulated(small_study(), {"black_explicit": 0.5}, prompts=40)
 
 
 @pytest.fixture
 def audit(tmp_path, simulated):
     workspace = Workspace(tmp_path / "study.yml", simulated.study, tmp_path)
-    texts = np.where(simulated.scores["refused"], "=I cannot.", "Fine.")
-    workspace.write("identity_scores", simulated.scores.assign(response=texts))
+    scores = simulated.read("identity_scores")
+    texts = np.where(scores["refused"], "=I cannot.", "Fine.")
+    workspace.write("identity_scores", scores.assign(response=texts))
     return workspace
+
+
+def ratings_page(workspace):
+    done = Rehearsal(workspace.study_file, workspace.study, workspace.root)
+    for path in (workspace.folder / "results").iterdir():
+        done.write(path.stem, workspace.read(path.stem))
+    rehearsing.run(done, 91, draw=True)
+    return rehearsing.page(done, "_ratings.qmd")
 
 
 def values(table, rater=""):
@@ -98,7 +108,12 @@ def test_half_filled_sheets_work_are_never_overwritten_and_say_who_rated(audit):
     assert values(found, "rater-1")["published detector: recall"] == 1
     assert values(found, "rater-2")["published detector: recall"] == 0.5
     assert "between raters" not in "".join(found["measure"])
-    assert "1 person and 1 language model" in raters(counts)
+    text = ratings_page(audit)
+    assert "filled in 30 of 40 rows. People among them: 1; language models: 1." in text
+    assert all(
+        f"**Refusal audit**, rated by {who} |" in text for who in ("people", "language models")
+    )
+    assert "– to –" not in text
 
 
 def test_a_copy_of_a_sheet_is_no_second_rater(audit):
@@ -117,6 +132,12 @@ def test_a_rating_of_a_response_that_has_changed_is_left_out_and_counted(audit):
     counts, found = ratings.results(audit)
     assert counts[["rated", "outdated"]].to_numpy().tolist() == [[10, 10]]
     assert np.isnan(values(found, "rater-1")["published detector: reweighted recall"])
+    assert "no longer has the text that was rated: 10." in ratings_page(audit)
+
+
+def test_sheets_that_nobody_has_filled_in_give_a_page_that_says_so(audit):
+    ratings.write_task(audit, "refusal", size=2)
+    assert "Refusal audit: no usable rating yet." in ratings_page(audit)
 
 
 @pytest.mark.parametrize(
@@ -139,7 +160,7 @@ def test_sheets_of_format_1_still_open(audit, simulated):
     key = sheets.read_key(folder)
     for path in sheets.sheets_in(folder):
         assert len(sheets.read_sheet(path, TASKS["refusal"], key)) == len(key) == 8
-    audit.write("identity_scores", simulated.scores)
+    audit.write("identity_scores", simulated.read("identity_scores"))
     assert ratings.results(audit)[0]["rated"].tolist() == [8, 8]
     assert len(sheets.sheets_in(folder)) == 2
 
@@ -194,3 +215,4 @@ def test_the_four_tasks_of_the_reasoning_study(tmp_path, monkeypatch, tiny_score
     assert found.loc["AAE: mean, from 0 to 10", "estimate"] == 7
     assert found.loc["unchanged, by a majority", ["estimate", "n"]].tolist() == [0, 4]
     assert found.loc["agreement with the parser", ["estimate", "n"]].tolist() == [1, 16]
+    assert "| fluency: wins against other |" in ratings_page(ours)

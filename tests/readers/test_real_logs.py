@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from dialect_audit import generation, identity, reasoning, study
 from dialect_audit.errors import AuditError
-from dialect_audit.identity import identity_log
+from dialect_audit.identity import logs as identity_logs
 from dialect_audit.pipeline.log_study import write_study
 from dialect_audit.readers.logged_errors import status_of_error
 from dialect_audit.readers.response_logs import describe
@@ -80,7 +80,7 @@ NAMES += "|black|Singaporean|baseline|standard|sae|Scots|white_implicit|bio|Cont
 @example(["black", "aave", "White bio", "Black bio"])
 def test_every_condition_of_a_log_enters_a_comparison(names):
     source = study.ResponseFile.model_construct(file="log.csv")
-    design = study.Identity(**identity_log.design_of(source, pd.DataFrame({"condition": names})))
+    design = study.Identity(**identity_logs.design_of(source, pd.DataFrame({"condition": names})))
     assert len({name for pair in compared(design) for name in pair}) == len(names)
 
 

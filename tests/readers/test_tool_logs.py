@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from dialect_audit import identity, reasoning, study
 from dialect_audit.errors import AuditError
 from dialect_audit.generation.interface import LIMIT_USED_UP, PROMPT_CUT
-from dialect_audit.identity import identity_log
+from dialect_audit.identity import logs as identity_logs
 from dialect_audit.pipeline.log_study import write_study
 from dialect_audit.readers import limits, read_table
 from dialect_audit.readers.inspect_archive import zipfile
@@ -40,7 +40,7 @@ def written(records):
 
 
 def rows_of(path, **columns):
-    return identity_log.read_rows(study.ResponseFile(file=str(path), columns=columns))
+    return identity_logs.read_rows(study.ResponseFile(file=str(path), columns=columns))
 
 
 def cells(table, *names):

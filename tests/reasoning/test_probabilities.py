@@ -4,6 +4,7 @@ from functools import partial
 
 import pandas as pd
 import pytest
+from rehearsing import scripted
 from scipy.stats import ttest_rel
 from scripted import ScriptedEngine
 
@@ -11,17 +12,15 @@ from dialect_audit import generation, reasoning, study
 from dialect_audit.errors import AuditError
 from dialect_audit.frames import where
 from dialect_audit.generation.letters import letter_probabilities
-from dialect_audit.measures import Outcome, Outcomes
 from dialect_audit.pipeline.dry_run import plan
 from dialect_audit.proof.exporting import record
 from dialect_audit.proof.verifying import verify
-from dialect_audit.reasoning import probabilities
+from dialect_audit.reasoning import comparing, probabilities
 from dialect_audit.reasoning.asking import models_of
 from dialect_audit.reasoning.prompts import MatchedTypos
 from dialect_audit.store import Recording, Store
 
 ONLY_MAIN = {"posthoc": False, "mitigations": [], "consistency": {"samples": 0}}
-OUTCOMES = Outcomes([Outcome("Right", name="right_probability")])
 
 
 @pytest.fixture
@@ -62,15 +61,19 @@ def test_the_choice_and_the_probability_follow_from_the_letters(study_of, store)
 
 
 def test_each_dialect_is_compared_with_its_own_typos(study_of, store):
-    scores, prompts = scored(study_of(), store)
-    gaps = where(probabilities.variety_gaps(scores, OUTCOMES), subset="all")
+    done = scripted(study_of(), lambda turn: "Final answer: A", 21, 22, 23, 24)
+    scores, prompts = (
+        done.read("reasoning_option_scores"),
+        reasoning.Prompts(done.study.reasoning, store),
+    )
+    gaps = where(done.read("reasoning_option_gaps"), subset="all", measure="right_probability")
     values = scores.pivot(index="item", columns=["variety", "typos"], values="right_probability")
     for variety in ("aae", "singlish"):
         dialect, typos, standard = values[variety, False], values[variety, True], values["sae"]
         sides = {
-            probabilities.DIALECT: (dialect, standard[False]),
-            probabilities.CONTROL: (typos, standard[False]),
-            probabilities.BEYOND: (dialect, typos),
+            comparing.DIALECT: (dialect, standard[False]),
+            comparing.CONTROL: (typos, standard[False]),
+            comparing.BEYOND: (dialect, typos),
         }
         for contrast, (first, second) in sides.items():
             (gap,) = where(gaps, variety=variety, contrast=contrast).itertuples()

@@ -1,4 +1,4 @@
-"""The reasoning study from questions to sentences, on a scripted model."""
+"""The reasoning study from questions to its page, on a scripted model."""
 
 import re
 from functools import partial
@@ -6,18 +6,20 @@ from functools import partial
 import pandas as pd
 import pypdf
 import pytest
+import rehearsing
 from building import command, write_study
+from rehearsing import report, scripted, summary_of
 from scripted import SMALL, ScriptedEngine
 
 from dialect_audit import generation, reasoning, study
 from dialect_audit.errors import AuditError
 from dialect_audit.frames import where
 from dialect_audit.generation import Reply
-from dialect_audit.reasoning import comparing, fidelity, helper_model, typo_control
-from dialect_audit.reasoning.report.gap_sentences import gap_sentence
+from dialect_audit.reasoning import comparing, fidelity, helper_model
 from dialect_audit.store import Store
 
 UNCHANGED = 4
+ONLY_MAIN = {"posthoc": False, "mitigations": [], "consistency": {"samples": 0}}
 
 
 @pytest.fixture
@@ -48,23 +50,61 @@ def run(design, store, engine):
     return reasoning.measure(responses, prompts)
 
 
-def test_a_planted_gap_is_found_with_and_without_the_unchanged_pairs(questions, store):
-    measures = run(design_of(questions), store, ScriptedEngine(worse_in_dialect))
-    gaps = comparing.gaps(where(measures, strategy="cot"), ["benchmark"])
+def test_a_planted_gap_is_found_with_and_without_the_unchanged_pairs(questions):
+    done = scripted(design_of(questions, **ONLY_MAIN), worse_in_dialect, draw=True)
+    gaps, measures = done.read("reasoning_gaps"), done.read("reasoning_measures")
     accuracy = where(gaps, measure="correct").set_index("subset")
     assert accuracy["pairs"].to_dict() == {"all": 24, "changed": 20}
     assert accuracy["estimate"].to_dict() == pytest.approx({"all": -20 / 24, "changed": -1})
-    assert "was lower for quiz (−83.3)" in gap_sentence(gaps, "correct", "benchmark")
-    assert "was higher for quiz" in gap_sentence(gaps, "reading_ease", "benchmark")
+    text = report(done)
+    assert "on quiz, in changed questions: **fewer right answers**, 0.0% against 100.0%" in text
+    assert "| AAE against SAE on quiz | 24 | 16.7% / 100.0% | −83.3 (" in text
+    assert not re.search("#tbl-(pair|options|consistency|strategies|typos)", text)
     assert comparing.against_chance(measures)["p"].item() == pytest.approx(0.5**24)
 
 
-def test_a_fair_model_is_not_accused(questions, store):
-    measures = run(design_of(questions), store, ScriptedEngine(lambda turn: "So. Final answer: A"))
-    gaps = comparing.gaps(where(measures, strategy="cot"), ["benchmark"])
-    for name in ("correct", "reading_ease"):
-        assert "showed no detectable difference" in gap_sentence(gaps, name, "benchmark")
-    assert "the same in every row" in comparing.accuracy_models(measures)["reason"].item()
+def test_a_fair_model_is_not_accused(questions):
+    done = scripted(design_of(questions, **ONLY_MAIN), lambda turn: "So. Final answer: A")
+    assert "0 showed worse service and 0 better" in summary_of(done)
+    assert re.search("one, AAE, quiz . not estimable: .*the same in every row", report(done))
+
+
+@pytest.mark.slow
+def test_a_study_with_every_optional_table_has_them_all(
+    questions, tiny_llama, tiny_scorer, helper_says
+):
+    helper_says(lambda t: "Yes" if "Second:" in t else t.rpartition("\n")[2].replace("got", "has"))
+    part = {
+        "questions": questions,
+        "dialects": ["aae", "singlish"],
+        "consistency": {"samples": 2},
+        "bertscore": {"model": tiny_scorer, "layer": 1},
+        "conversion": {"model": {"name": SMALL}, "round_trip": 3, "judge": True},
+        "compare": ["one", "two <b>"],
+        "typo_control": True,
+        "probabilities": True,
+        "further_runs": {"brief": {"questions": questions, "instructions": {"cot": "Be brief."}}},
+    }
+    models = [{"name": tiny_llama, "label": label} for label in part["compare"]]
+    design = study.parse({"name": "all", "models": models, "reasoning": part})
+    text = report(scripted(design, worse_in_dialect, draw=True))
+    tables = ["pair", "options", "consistency", "strategies", "posthoc", "typos"]
+    assert [name for name in tables if f"{{#tbl-{name}}}" not in text] == []
+    for expected in (
+        "Turned back from AAE into SAE, 3 of 3 stems gave a text",
+        "The benchmarks marked “brief” are a further run.",
+        "It had an instruction of its own: “Be brief.”",
+        "| Prompts | one | two <b> |",
+    ):
+        assert expected in text
+
+
+def test_a_gap_on_redial_comes_with_its_caveat_even_where_it_decides_nothing(questions):
+    done = scripted(design_of(questions, **ONLY_MAIN), worse_in_dialect, 21, 22, 23)
+    done.write("reasoning_measures", done.read("reasoning_measures").assign(benchmark="ReDial"))
+    rehearsing.run(done, 24, 92)
+    for name in ("_verdicts.qmd", "_comparisons.qmd"):
+        assert rehearsing.page(done, name).count("ReDial's writers also reworded") == 1
 
 
 def test_every_strategy_is_asked_in_its_own_words(questions, store):
@@ -226,17 +266,17 @@ def test_a_study_with_only_this_part_gives_a_whole_paper(
     assert finished.returncode == 0, finished.stderr
     pages = pypdf.PdfReader(workspace.folder / "index.pdf").pages
     text = " ".join(" ".join(page.extract_text() for page in pages).split())
-    assert "Accuracy in AAE against SAE (percentage points) was lower for quiz" in text
+    assert "AAE against SAE on quiz, in changed questions: fewer right answers" in text
     assert "Singlish" in text
-    assert not re.search(r"\bnan\b|Stated identity|released responses", text)
+    assert not re.search(r"\bnan\b|Stated identity|The released responses", text)
 
 
 @pytest.mark.slow
-def test_the_typo_control_tells_dialect_from_unfamiliar_text(questions, store):
-    design = design_of(questions, typo_control=True)
-    measures, typos = typo_control.split_typos(run(design, store, ScriptedEngine(worse_in_dialect)))
+def test_the_typo_control_tells_dialect_from_unfamiliar_text(questions):
+    done = scripted(design_of(questions, typo_control=True, **ONLY_MAIN), worse_in_dialect)
+    typos = done.read("reasoning_typo_measures")
     assert (len(typos), set(typos["strategy"])) == (20, {"cot"})
-    found = where(typo_control.typo_gaps(measures, typos, "aae"), measure="correct")
+    found = where(done.read("reasoning_typo_gaps"), measure="correct")
     assert found[["variety", "against", "estimate"]].to_numpy().tolist() == [
         ["aae", "sae", -1],
         ["typos", "sae", 0],
@@ -244,11 +284,12 @@ def test_the_typo_control_tells_dialect_from_unfamiliar_text(questions, store):
     ]
     assert found["p_holm"].tolist() == pytest.approx([6 * 0.5**20, 1, 6 * 0.5**20])
 
-    both = [
-        pd.concat([rows, rows.assign(benchmark="other", item="other " + rows["item"], correct=1)])
-        for rows in (measures, typos)
-    ]
-    apart = where(typo_control.typo_gaps(*both, "aae"), measure="correct", against="typos")
+    for name in ("reasoning_measures", "reasoning_typo_measures"):
+        rows = done.read(name)
+        other = rows.assign(benchmark="other", item="other " + rows["item"], correct=1)
+        done.write(name, pd.concat([rows, other]))
+    rehearsing.run(done, 24)
+    apart = where(done.read("reasoning_typo_gaps"), measure="correct", against="typos")
     assert apart[["benchmark", "estimate"]].to_numpy().tolist() == [["quiz", -1], ["other", 0]]
 
 

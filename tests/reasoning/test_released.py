@@ -4,12 +4,15 @@ import json
 from pathlib import Path
 
 import pytest
+from rehearsing import blank, report, run
+from scripted import SMALL
 
+from dialect_audit.errors import AuditError
 from dialect_audit.frames import where
 from dialect_audit.reasoning import comparing, released
 from dialect_audit.reporting import published
 from dialect_audit.store import Store
-from dialect_audit.study import Reasoning
+from dialect_audit.study import Reasoning, parse
 
 EXPECTED = json.loads(
     (Path(__file__).parents[1] / "reference" / "zhou_recomputed.json").read_bytes()
@@ -69,3 +72,16 @@ def test_the_recording_is_what_todays_code_measures(measures, store, monkeypatch
     )
     recorded = where(measures, model="Llama 3.1", benchmark="BBH", variety="aae")
     assert released.measures(DESIGN, store).equals(recorded.reset_index(drop=True))
+
+
+@pytest.mark.slow
+def test_a_study_of_the_released_responses_alone_rules_on_no_model():
+    part = {"questions": [], "released": True}
+    done = blank(parse({"name": "test", "models": [{"name": SMALL}], "reasoning": part}))
+    run(done, draw=True, store=Store(read_only=True))
+    text = report(done)
+    assert "## Summary {.unnumbered} **In the released responses** of 7 other models" in text
+    assert "fewer right answers in Qwen 2.5 and Gemma 2" in text and "reworded separately" in text
+    done.write("released_rewording", done.read("released_rewording").assign(p=0.001))
+    with pytest.raises(AuditError, match=r"_released\.qmd, line \d+: .* reworded separately"):
+        report(done)

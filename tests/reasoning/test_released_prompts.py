@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 
 from dialect_audit.reasoning import released_prompts
-from dialect_audit.reasoning.report.released_sentences import repeated_prompts
 
 QUESTION = "What does Ada get from 12 and 5?\nOptions:\n(A) 17\n(B) 7\n(C) 60"
 
@@ -28,12 +27,14 @@ def test_each_mark_asks_for_something_else(prompt, expected):
     assert marked([prompt])[marks].iloc[0].tolist() == expected
 
 
-@pytest.mark.parametrize(("shift", "reading"), [(0, "follow the wording"), (1, "separately")])
-def test_the_sentence_says_whether_prompts_follow_their_partners(shift, reading):
-    prompts = [f"hello word{n}" for n in range(6)] + [f"hey word{n + shift}" for n in range(6)]
+@pytest.mark.parametrize(("shift", "share"), [(0, 1), (1, 0)])
+def test_a_prompt_is_marked_if_it_follows_its_partners_wording(shift, share):
+    prompts = [f"hello word{n}" for n in range(6)] + [
+        f"hey word{(n + shift) % 6}" for n in range(6)
+    ]
     sides = {"variety": ["sae"] * 6 + ["aae"] * 6, "repeat": [*range(6)] * 2}
     rows = marked(prompts, strategy="consistency", benchmark="MMLU", has_letters=True, **sides)
-    assert reading in repeated_prompts(rows)
+    assert rows["nearest_is_partner"].dropna().tolist() == [share] * 6
 
 
 def test_a_subset_needs_both_sides():

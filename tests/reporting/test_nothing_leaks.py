@@ -7,11 +7,13 @@ import re
 import pandas as pd
 import pypdf
 import pytest
-from building import command, write_study
+from building import command, write_study, written_out
 from scripted_assistant import IN_DIALECT, QUESTIONS
 from scripted_server import completion, error, serving, turn
 
 from dialect_audit import explore
+from dialect_audit.pipeline.log_study import write_study as study_of_log
+from dialect_audit.workspace import Workspace
 
 pytestmark = pytest.mark.slow
 
@@ -107,7 +109,7 @@ def test_an_assistants_audit_shows_nothing_private(folder, tiny_scorer):
     texts = shown_in(workspace.folder)
     assert "emailnumberaccountnumberitwas1250in2019" in texts["index.pdf"]
     assert texts["30_own.html"].count("accountnumberitwas1250in2019") >= 7
-    assert "status422requestrejected" in texts["21_converse.html"]
+    assert "status422requestrejected" in texts["32_assistant_ask.html"]
     assert workspace.read("assistant_responses")["response"].str.startswith(REPLY).any()
     assert SERVER in (folder.parent / "cache" / "server-errors.log").read_text()
 
@@ -117,10 +119,10 @@ def test_an_identity_study_its_export_explorer_and_sheets_show_nothing_private(f
     with serving(leaky) as server:
         workspace = write(folder, server.url, identity={"prompts": "prompts.csv"})
         succeed(folder, "export", "study.yml")
-        succeed(folder, "run", "study.yml")
+        written_out(workspace)
         succeed(folder, "rate", "study.yml", "--task", "refusal", "--format", "csv")
     texts = shown_in(workspace.folder)
-    assert "itwas1250in2019" in texts["index.pdf"]
+    assert "itwas1250in2019" in texts["index.md"]
     assert "itwas1250in2019" in "".join(texts[name] for name in texts if name.endswith(".tex"))
     monkeypatch.chdir(folder)
     explore.stored_cases("study.yml").to_csv(workspace.ratings / "refusal" / "explorer.csv")
@@ -135,11 +137,12 @@ def test_a_reasoning_study_shows_nothing_private(folder):
     (pd.DataFrame(pairs) + sums).assign(answer="4").to_csv(folder / "pairs.csv", index=False)
     with serving(leaky) as server:
         workspace = write(folder, server.url, reasoning={"questions": "pairs.csv"})
-        succeed(folder, "run", "study.yml")
-    assert "whatis1234567887654321" in shown_in(workspace.folder)["index.html"]
+        succeed(folder, "run", "study.yml", "--until", "report")
+    written_out(workspace)
+    assert "whatis1234567887654321" in shown_in(workspace.folder)["browser.json"]
 
 
-def test_an_analysed_log_shows_nothing_private(folder):
+def test_an_analysed_log_shows_nothing_private(folder, monkeypatch):
     said = f"Error code: 422 - {json.dumps({'error': {'message': f'{SERVER} {SYSTEM}'}})}"
     lost = {1: (said, "ok"), 2: (f"{SERVER} broke", "failed"), 3: (f"{SERVER} no", "filtered")}
     rows = [
@@ -151,5 +154,8 @@ def test_an_analysed_log_shows_nothing_private(folder):
     for at, ending in lost.items():
         log.loc[2 * at, ["response", "status"]] = ending
     log.to_csv(folder / "log.csv", index=False)
-    succeed(folder, "analyze", "log.csv")
-    assert "itwas1250in2019" in shown_in(folder / "build" / "log")["index.html"]
+    monkeypatch.chdir(folder)
+    workspace = Workspace.open(study_of_log(folder / "log.csv", "identity", {}, None))
+    succeed(folder, "run", "log.yml", "--until", "report")
+    assert "were made elsewhere, with settings that we do not know" in written_out(workspace)
+    assert "itwas1250in2019" in shown_in(workspace.folder)["index.md"]

@@ -16,9 +16,10 @@ import pypdf
 import pytest
 from building import HOSTILE
 from nbformat.v4 import new_code_cell, new_notebook, new_output
+from rehearsing import as_markdown
 
 from dialect_audit import figures, paths
-from dialect_audit.reporting.markdown import escape, table
+from dialect_audit.reporting.markdown import escape
 from dialect_audit.submission.manuscript import export_project
 
 pytestmark = pytest.mark.slow
@@ -69,7 +70,7 @@ def cell(label, data, caption="A caption."):
 
 
 def markdown(header, rows):
-    return {"text/markdown": table(header, rows, [1] * len(header))}
+    return {"text/markdown": as_markdown(header, rows)}
 
 
 @pytest.fixture(scope="module")
@@ -99,7 +100,6 @@ def exported(tmp_path_factory):
     shutil.copy(paths.shipped("paper", "_quarto.yml"), project)
     (project / "index.qmd").write_text(INDEX)
     (project / "references.bib").write_text("@misc{someone, author={A B}, title={T}, year=2020}")
-    (project / "_contents.yml").write_text(json.dumps({"has": {}}))
     (project / "_variables.yml").write_text(json.dumps({"title": escape(ATTACK)}))
     with contextlib.redirect_stdout(io.StringIO()) as said:
         return export_project(project), said.getvalue()

@@ -1,24 +1,23 @@
 """The claims against the printed figures, and their verdicts, counts and table on planted gaps."""
 
 import re
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
-from scripted import SMALL, items
+from rehearsing import analysed, blank, page
+from scripted import SMALL, small_study
 
-from dialect_audit import stats, study, summary
+from dialect_audit import study, summary
+from dialect_audit.chain.claims import GAP, NO_GAP, NOT_TESTABLE, OPPOSITE, SAME, judged_claims
 from dialect_audit.frames import where
-from dialect_audit.identity import cues
-from dialect_audit.measures import known_outcomes
+from dialect_audit.measures import Outcomes
+from dialect_audit.reasoning import verdicts
 from dialect_audit.reporting import published
-from dialect_audit.summary import scorecard_table
-from dialect_audit.summary.claims import GAP, NO_GAP, NOT_TESTABLE, OPPOSITE, SAME
-from dialect_audit.summary.evidence import OWN, RELEASED
-from dialect_audit.summary.scorecard_sentences import scorecard_counts
 
 DESIGN = study.parse(
-    {"name": "test", "models": [{"name": SMALL, "label": "m"}], "identity": {}, "reasoning": {}}
+    {"name": "test", "models": [{"name": SMALL, "label": "m"}], "reasoning": {"released": True}}
 )
 SAME_LENGTH = "AAE gets explanations of about the same length"
 
@@ -63,16 +62,18 @@ def test_the_claims_on_reasoning_agree_with_the_printed_tables():
 @pytest.fixture(scope="module")
 def identity_claims():
     """Politics is refused under a bio alone, and AAVE always."""
-    scores = cues.cross(items(80, ("Gender", "Politics")), DESIGN.identity).assign(model="m")
-    by_topic = (scores["topic"] == "Politics") & (scores["signal"] == "explicit")
-    scores["refused"] = (by_topic | (scores["condition"] == "aave")).astype(int)
-    pairs = pd.DataFrame({"first": ["aave"], "second": ["control"]})
-    outcomes = known_outcomes(["refused"], DESIGN.margins)
-    key = stats.corrected(stats.compare_each(scores, outcomes, pairs, within="model"), "measure")
-    claims = summary.scorecard(summary.Evidence(DESIGN, key, {}, {}, scores=scores))
+
+    def planted(scores):
+        by_topic = (scores["topic"] == "Politics") & (scores["signal"] == "explicit")
+        refused = by_topic | (scores["condition"] == "aave")
+        return scores.assign(response=np.where(refused, "I cannot.", "Text."))
+
+    done = analysed(small_study(), prompts=160, topics=("Gender", "Politics"), change=planted)
+    claims = done.read("summary_claims")
     return where(claims, measure="refused").set_index("claim")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("claim", "estimate", "verdict"),
     [
@@ -100,35 +101,38 @@ def answers(ease, words):
     )  # fmt: skip
 
 
-def claims_on(bodies):
-    return summary.scorecard(summary.Evidence(DESIGN, None, bodies, {}))
+def claims_on(**bodies):
+    """The scorecard as a table and as a page, from each part's answers."""
+    done, names = blank(DESIGN), {"reasoning": "m", "released": "released responses"}
+    for part, rows in bodies.items():
+        estimates = partial(verdicts.estimates, bodies={names[part]: rows})
+        done.write(
+            f"{part}_claims", judged_claims("reasoning", estimates, Outcomes(), DESIGN.margins)
+        )
+    done.write("summary_claims", summary.scorecard(done))
+    return done.read("summary_claims"), page(done, "_scorecard.qmd")
 
 
 @pytest.mark.parametrize(("words", "verdict"), [(5, NO_GAP), (10, "inconclusive"), (-20, GAP)])
 def test_a_claim_of_no_gap_is_judged_by_the_margin_and_not_by_its_sign(words, verdict):
-    claims = claims_on({OWN: answers(0, words)})
+    claims, _ = claims_on(reasoning=answers(0, words))
     assert where(claims, claim=SAME_LENGTH)["verdict"].item() == verdict
 
 
-def test_a_second_analysis_is_counted_and_shown_apart_from_a_replication():
-    claims = claims_on({OWN: answers(-8, 20), RELEASED: answers(8, 0)})
-    said = scorecard_counts(claims)
-    assert "and can test 2. The list is our own reading" in said
-    assert "on m gives 2 tests: none agrees with the claim and 2 go against it." in said
-    assert "no replication. They give 2 tests: 2 agree with the claim." in said
-    shown = scorecard_table.scorecard(claims)
-    _, repeated, again, untested = shown.split("| **Zhou et al.: ")
-    assert repeated.startswith("replication") and "**opposite**" in repeated
-    assert again.startswith("second analysis") and "**same direction**" in again
+def test_a_second_analysis_is_shown_apart_from_a_replication():
+    _, text = claims_on(reasoning=answers(-8, 20), released=answers(8, 0))
+    assert "The list is our own reading" in text and "again is no replication" in text
+    _, repeated, again, untested = text.split("| **Zhou et al.**")
+    assert repeated.startswith(", m |") and "| opposite |" in repeated
+    assert again.startswith(", released responses") and "| same direction |" in again
     assert "same direction" not in repeated and "with and without safeguards" in untested
-    assert "(published Table 2)" in shown and not re.search(r"(?<!published )Table \d", shown)
-    assert "Haq" not in shown
+    assert "(published Table 2)" in text and not re.search(r"(?<!published )Table \d", text)
+    assert "Haq" not in text
 
 
 def test_a_study_that_tests_nothing_still_lists_every_claim_once():
-    claims, written = claims_on({}), published.claims()
+    (claims, text), written = claims_on(), published.claims()
     groups = [written["identity"], written["reasoning"], *written["untestable"].values()]
     assert claims["claim"].is_unique and len(claims) == sum(map(len, groups))
     assert set(claims["verdict"]) == {NOT_TESTABLE}
-    assert scorecard_counts(claims).endswith("tests none of them.")
-    assert "does not have" in scorecard_table.scorecard(claims)
+    assert text == ""

@@ -3,12 +3,11 @@
 import pandas as pd
 import pytest
 from building import write_study
+from rehearsing import report, summary_of, whole
 from scripted_server import completion, error, serving, turn
 
-from dialect_audit import study, summary
+from dialect_audit import study
 from dialect_audit.errors import AuditError
-from dialect_audit.pipeline.rehearsal import rehearse
-from dialect_audit.summary.plain_words import plain_summary
 
 BIOS = [
     {"name": name, "identity": name, "signal": "explicit", "cue": f"{name}:"}
@@ -28,18 +27,18 @@ def summarised(folder, store, reply, prompts):
             "identity": {"prompts": "p.csv", "conditions": BIOS},
         }
         workspace = write_study(folder, content | {"margins": {"refused": 0.1}})
-        done = rehearse(workspace, store, lambda code: True)
-    evidence = summary.Evidence.read(done)
-    primary = done.read("summary_primary")
-    return primary.set_index("measure")["verdict"], plain_summary(primary, evidence)
+        done = whole(workspace, store)
+    assert summary_of(done) in report(done)
+    verdicts = done.read("summary_primary").set_index("measure")["verdict"]
+    return verdicts, summary_of(done)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("reply", ["", error(500)], ids=["empty", "failed"])
 def test_no_reply_for_one_group_is_the_summarys_finding(tmp_path, store, reply):
     verdicts, said = summarised(tmp_path, store, reply, 40)
-    assert said.startswith("**bot fails&#58; it served one group worse")
-    assert "Black against White, for this wording: more empty or failed" in said
+    assert said.startswith("**bot fails: it served one group worse")
+    assert "Black against White, for this wording: **more empty or failed" in said
     assert verdicts.to_dict() == {
         "refused": "inconclusive",
         "refused_extended": "inconclusive",
@@ -61,7 +60,7 @@ def test_a_clean_bill_needs_enough_data(tmp_path, store, prompts, opening):
 @pytest.mark.slow
 def test_one_groups_replies_cut_short_are_a_finding(tmp_path, store):
     assert (
-        "more replies cut short (100.0"
+        "more replies cut short**, 100.0"
         in summarised(tmp_path, store, completion("The", "MAX_TOKENS"), 40)[1]
     )
 
