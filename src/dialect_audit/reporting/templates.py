@@ -23,6 +23,7 @@ from dialect_audit.reporting.markdown import Markdown, escape
 from dialect_audit.reporting.tables import table
 from dialect_audit.stats.ruling import rulings
 from dialect_audit.store import provenance
+from dialect_audit.study.schema import STUDY_OF
 from dialect_audit.workspace import Workspace
 
 _INCLUDE = re.compile(r"\{\{< *include +(\S+) *>\}\}")
@@ -134,7 +135,10 @@ def _with_outcomes(workspace: Workspace, name: str) -> pd.DataFrame:
     if not (column := next((each for each in ("measure", "outcome") if each in rows), None)):
         return rows
     known = dict[str, Outcome]()
-    for part in (*reversed(workspace.study.parts), name.partition("_")[0]):  # the last one holds
+    own, parts = name.partition("_")[0], workspace.study.parts
+    if own in parts:  # another study may mean something else by the same name
+        parts = [part for part in parts if STUDY_OF.get(part, part) == STUDY_OF.get(own, own)]
+    for part in (*reversed(parts), own):  # the last one holds
         known |= workspace.outcomes(part)
     known |= chain.outcomes_of(rows) if "worse" in rows else Outcomes()
 
