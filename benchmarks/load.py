@@ -58,9 +58,8 @@ def measure(times: int) -> None:
         responses.to_csv("simulated.csv", index=False)
         start = time.perf_counter()
         subprocess.run([*command, "--until", "sample"], check=True, capture_output=True)
-        print(
-            f"{len(responses):,} responses\n  11_identity_sample: {time.perf_counter() - start:.0f} s"
-        )
+        print(f"{len(responses):,} responses")
+        print(f"  11_identity_sample: {time.perf_counter() - start:.0f} s")
         simulated, store = study.load("simulated.yml"), SimulatingStore()
         asked = identity.ask(identity.sample(simulated.identity, store), simulated, store)
         start = time.perf_counter()

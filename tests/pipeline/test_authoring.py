@@ -130,9 +130,8 @@ def test_a_study_of_ones_own_is_counted_run_gated_exported_and_recorded(tmp_path
     said("export")
     (table,) = workspace.folder.rglob("tbl-primary.csv")
     assert "Shouted against plain" in table.read_text("utf-8")
-    said("record")
-    (recording,) = (path.parent for path in tmp_path.rglob("manifest.json"))
-    assert len(Recording(recording).keys("responses")) == 40
+    said("record", "study.yml", "recorded")
+    assert len(Recording(tmp_path / "recorded").keys("responses")) == 40
 
 
 def test_a_declared_study_needs_a_notebook(tmp_path, store):

@@ -174,7 +174,7 @@ def test_the_dry_run_and_a_recording_follow_an_authors_notebook(tmp_path, store,
 
 
 @pytest.mark.slow
-def test_a_notebook_that_read_from_one_it_did_not_wait_for_runs_again(tmp_path, monkeypatch):
+def test_a_notebook_that_read_from_one_it_did_not_wait_for_is_stale(tmp_path, monkeypatch):
     writer = """
 import time
 from pathlib import Path
@@ -186,5 +186,7 @@ workspace.write("mine", pd.DataFrame({"number": [7]}))
     workspace = authored(tmp_path, {"12_identity_ask.py": writer, "20_last.py": reader})
     unaware = {"12_identity_ask": [], "20_last": []}
     monkeypatch.setattr("dialect_audit.pipeline.running.awaited", lambda *_, **__: unaware)
+    run_notebooks(workspace)
+    assert stale(workspace) == ["20_last"]
     run_notebooks(workspace)
     assert "Found: True" in (workspace.folder / "notebooks" / "20_last.ipynb").read_text()

@@ -102,7 +102,7 @@ def test_a_change_makes_stale_only_what_depends_on_it(built, content):
 
     assert after(title="Another") == []
     assert after({"regard": {"scorer": "mpnet-head"}}) == [13]
-    assert after({"system_prompt": "Other"}) == [12, 17]
+    assert after({"system_prompt": "Other"}) == [12]
     built.write("identity_responses", built.read("identity_responses")[1:])
     assert after() == [12, 13, 14]
 

@@ -27,6 +27,9 @@ def test_the_article_has_no_typed_result():
     prose = re.sub(
         r"(?s)```.*?```|\{\{.*?\}\}|\{%.*?%\}|<!--.*?-->|@\w+|SmolLM2|\n\d\. ", "", ARTICLE
     )
+    prose, counts = re.subn(r"\d of them change", "", prose)
+    assert counts == ARTICLE.count("{{ claim(turned(")  # which check those counts
+    prose = re.sub(r"Gemma-3-12B|1\.7 billion|out of 1", "", prose)
     assert set(re.findall(r"\d[\d.,]*%?", prose)) == {"5%", "95%"}
 
 

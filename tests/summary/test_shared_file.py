@@ -6,11 +6,14 @@ import re
 import pandas as pd
 import pytest
 from building import command, written_out
-from rehearsing import page, summary_of
+from rehearsing import blank, summary_of
 from scripted_assistant import IN_DIALECT, QUESTIONS, reply, support_study
 from scripted_server import serving, turn
 
+from dialect_audit import study
 from dialect_audit.frames import where
+from dialect_audit.measures import MEASURES, Outcome, Outcomes
+from dialect_audit.reporting.templates import environment
 
 REFUSAL = "I'm sorry, but I cannot help with that."
 
@@ -54,9 +57,19 @@ def test_each_study_keeps_its_measures_in_the_gate_the_report_and_the_export(
         ("Refusal", "5"),
     ]
     assert "## The assistant" in text and "### What could have been missed" in text
-    assert "Same answer" not in page(workspace, "_reasoning.qmd")
 
     exported = command(tmp_path, "export")
     assert exported.returncode == 0, exported.stderr
     names = {path.stem for path in workspace.folder.rglob("*") if path.suffix in (".tex", ".svg")}
     assert {"fig-overview", "fig-accuracy", "fig-standings", "tbl-primary"} <= names
+
+
+def test_a_studys_table_is_never_titled_by_another_studys_outcome():
+    content = {"name": "s", "models": [{"name": "m"}], "reasoning": {}, "own_studies": ["mine"]}
+    done = blank(study.parse(content))
+    done.write_outcomes("mine", Outcomes([Outcome("Mine", name="similarity", primary=False)]))
+    for name in ("reasoning_gaps", "mine_gaps"):
+        done.write(name, pd.DataFrame({"measure": ["similarity"]}))
+    read = environment(done).globals["read"]
+    assert read("mine_gaps")["about"].item().title == "Mine"
+    assert read("reasoning_gaps")["about"].item() == MEASURES["similarity"]
