@@ -66,7 +66,7 @@ def test_init_writes_a_valid_study_and_overwrites_nothing(tmp_path):
     assert 'study_file = "../study.yml"' in script.read_text()
 
     notebook = script.with_suffix(".ipynb")
-    notebook.write_text(notebook.read_text().replace("What shall", "What will"))
+    notebook.write_text(notebook.read_text().replace("identity.sample", "identity.draw"))
     os.utime(script, (0, 0))
     with pytest.raises(AuditError, match="jupytext --sync"):
         execution.require_paired(script)
