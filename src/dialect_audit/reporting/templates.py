@@ -17,13 +17,14 @@ from dialect_audit.frames import stacked
 from dialect_audit.measures import CATEGORY, MEASURES, Outcome, Outcomes, outcome
 from dialect_audit.readers.response_logs import describe
 from dialect_audit.reporting import published
-from dialect_audit.reporting.filters import FILTERS, claim, finder
+from dialect_audit.reporting.filters import FILTERS, bold_if_found, claim, finder
 from dialect_audit.reporting.hiding import hidden, shown_reply
 from dialect_audit.reporting.markdown import Markdown, escape
 from dialect_audit.reporting.tables import table
 from dialect_audit.sampling.expectations import to_be_answered
 from dialect_audit.stats.ruling import rulings
 from dialect_audit.store import provenance
+from dialect_audit.study.schema import STUDY_OF
 from dialect_audit.workspace import Workspace
 
 _INCLUDE = re.compile(r"\{\{< *include +(\S+) *>\}\}")
@@ -101,6 +102,7 @@ def environment(workspace: Workspace, notebooks: Sequence[str] = ()) -> jinja2.E
     pages.context_class = _Context
     pages.filters |= FILTERS | {"shortened": shortened, "text": lambda value: Markdown(text(value))}
     pages.tests["labelled_in"] = lambda label, body: re.search(rf"#{label}[ }}]", body)
+    pages.filters["bold_if_found"] = partial(bold_if_found, text)
     pages.filters["reply"] = lambda row: shown_reply(row, *study.secrets)
     pages.globals |= {
         "study": study,
@@ -135,7 +137,10 @@ def _with_outcomes(workspace: Workspace, name: str) -> pd.DataFrame:
     if not (column := next((each for each in ("measure", "outcome") if each in rows), None)):
         return rows
     known = dict[str, Outcome]()
-    for part in (*reversed(workspace.study.parts), name.partition("_")[0]):  # the last one holds
+    own, parts = name.partition("_")[0], workspace.study.parts
+    if own in parts:  # another study may mean something else by the same name
+        parts = [part for part in parts if STUDY_OF.get(part, part) == STUDY_OF.get(own, own)]
+    for part in (*reversed(parts), own):  # the last one holds
         known |= workspace.outcomes(part)
     known |= chain.outcomes_of(rows) if "worse" in rows else Outcomes()
 
