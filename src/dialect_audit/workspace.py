@@ -62,7 +62,7 @@ class Workspace:
     def pages(self) -> list[Path]:
         """The paper's files, with the pages of a user's own studies."""
         own = self.study_file.parent / "paper"
-        added = [path for key in self.study.own_studies for path in sorted(own.glob(f"_{key}*"))]
+        added = [path for key in self.study.own_studies for path in sorted(own.glob(f"_{key}[.-]*"))]
         files = {path.name: path for path in (*sorted(self.sources("paper").iterdir()), *added)}
         return [path for path in files.values() if path.is_file()]
 

@@ -4,6 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from dialect_audit.paths import shipped
 from dialect_audit.study.assistant import Assistant
 from dialect_audit.study.common_keys import CommonKeys, Helper, OwnStudy
 from dialect_audit.study.identity import Identity
@@ -111,8 +112,9 @@ class Study(Section):
         given = dict.fromkeys(given) if isinstance(given, list) else given
         if not isinstance(given, dict):
             return given
-        if taken := given.keys() & {*STUDY_OF, *SHARED_PARTS, "checks"}:
-            raise ValueError(f"{min(taken)!r} names tables of ours. Call your study otherwise")
+        pages = {path.stem.removeprefix("_") for path in shipped("paper").glob("_*")}
+        if taken := given.keys() & {*STUDY_OF, *SHARED_PARTS, *pages}:
+            raise ValueError(f"{min(taken)!r} names a page or table of ours. Choose another name")
         return {name: {} if keys is None else keys for name, keys in given.items()}
 
     @field_validator(*KINDS, mode="before")
