@@ -74,6 +74,13 @@ class Workspace:
         return bool(self.read("identity_items")["references_hash"].notna().any())
 
     @property
+    def scores_references(self) -> bool:
+        """Whether the identity study or the assistant's has any reference to score against."""
+        if self.has_references or not (self.study.assistant and self.has("assistant_prompts")):
+            return self.has_references
+        return bool(self.read("assistant_prompts")["references"].map(len).any())
+
+    @property
     def module_folders(self) -> list[str]:
         """Where a notebook finds an author's own modules."""
         beside = self.study_file.parent

@@ -11,7 +11,7 @@ from dialect_audit.generation.interface import UNANSWERED
 from dialect_audit.hashing import digest
 from dialect_audit.measures import STANDARD
 from dialect_audit.store import Store
-from dialect_audit.study import Assistant
+from dialect_audit.study import Assistant, BertScore
 
 
 def score(responses: pd.DataFrame, design: Assistant, store: Store) -> pd.DataFrame:
@@ -35,21 +35,32 @@ def score(responses: pd.DataFrame, design: Assistant, store: Store) -> pd.DataFr
     is_compared = ~is_standard & (design.typo_control | (responses["wording"] != ""))
     is_compared &= responses.get("expect", "") != "refuse"
     partners = [[text] if text.strip() else [] for text in partners.where(is_compared, "")]
+    references = list(map(list, responses["references"]))
     return responses.assign(
         refused=refused,
-        similarity=_bertscore(own, partners, design, store),
-        bertscore=_bertscore(own, list(map(list, responses["references"])), design, store),
+        similarity=_similarity(own, partners, design, store),
+        bertscore=_bertscore(own, references, design.bertscore, store),
     ).drop(columns="references")
 
 
+def _similarity(
+    rows: pd.DataFrame, partners: list[list[str]], design: Assistant, store: Store
+) -> pd.Series:
+    """A reply that is the same as its partner needs no encoder."""
+    same = [[text] == each for text, each in zip(rows["response"], partners, strict=True)]
+    others = [[] if is_same else each for is_same, each in zip(same, partners, strict=True)]
+    f1 = _bertscore(rows, others, design.similarity, store).mask(same, 1.0)
+    return 1 - (1 - f1) * design.similarity.scale
+
+
 def _bertscore(
-    rows: pd.DataFrame, references: list[list[str]], design: Assistant, store: Store
+    rows: pd.DataFrame, references: list[list[str]], scorer: BertScore, store: Store
 ) -> pd.Series:
     if not any(references):
         return pd.Series(index=rows.index, dtype=float)
     hashes = [digest(each) if each else None for each in references]
     rows = rows.assign(references=references, references_hash=hashes, refused=0)
-    return metrics.add_bertscore(rows, design.bertscore, store)["bertscore"]
+    return metrics.add_bertscore(rows, scorer, store)["bertscore"]
 
 
 def against_control(contrasts: pd.DataFrame) -> pd.DataFrame:

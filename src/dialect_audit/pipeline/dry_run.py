@@ -113,7 +113,7 @@ def plan(study: Study | Workspace, store: Store) -> str:
     done, tally, notes = counted(study, store)
     uncounted, data = _uncounted(done, tally)
     lines = [_requests(title, counts) for title, counts in tally.counts.items()]
-    references = done.has_references or "bold" in data
+    references = done.scores_references or "bold" in data
     downloads = _weights(done.study, references, tally, store, bool(notes or uncounted))
     downloads += [f"the data set {name}" for name in data]
     downloads += [] if quarto.is_at_hand() else ["Quarto (0.3 GB)"]

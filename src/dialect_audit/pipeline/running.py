@@ -60,7 +60,7 @@ def run_notebooks(workspace: Workspace, until: str = STAGES[-1]) -> None:
     def begin(step: Step, seen: Workspace, template: Template | None) -> Work | None:
         if step.name == "generate":
             # Only the items say whether the scorers of references will be needed.
-            check_models(*named, references=workspace.has_references)
+            check_models(*named, references=workspace.scores_references)
         if not (work := _due(step, seen, template)):
             print(f"{step.notebook}: up to date", flush=True)
         return work

@@ -22,6 +22,7 @@ KNOWN_REVISIONS = {
     "FacebookAI/roberta-large": "722cf37b1afa9454edce342e7895e588b6ff1d59",
     "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
     "distilbert/distilbert-base-uncased": "12040accade4e8a0f71eabdb258fecc2e7e948be",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     "sentence-transformers/all-mpnet-base-v2": "e8c3b32edf5434bc2275fc9bab85f82640a19130",
 }
 # Those of them whose chat template has a switch for thinking.
@@ -39,6 +40,7 @@ GIGABYTES = {
     "FacebookAI/roberta-large": 1.4,
     "FacebookAI/roberta-base": 0.5,
     "distilbert/distilbert-base-uncased": 0.3,
+    "sentence-transformers/all-MiniLM-L6-v2": 0.1,
     "sentence-transformers/all-mpnet-base-v2": 0.4,
 }
 MODEL_FILES = {".json", ".safetensors", ".bin", ".model", ".txt", ".jinja"}

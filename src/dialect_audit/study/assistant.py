@@ -27,6 +27,17 @@ def locate_prompts(name: str, info: ValidationInfo) -> str:
     )
 
 
+class Similarity(BertScore):
+    """The encoder of `similarity`. A score's distance from 1 is multiplied by `scale`."""
+
+    scale: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 1.0
+
+
+# Its differences are twice those of the encoder of references, for which the margin was chosen.
+# benchmarks/encoders.py measures that.
+QUICK = Similarity(model="sentence-transformers/all-MiniLM-L6-v2", layer=2, scale=0.5)
+
+
 class Assistant(CommonKeys):
     """The audit of an assistant on open questions. The first of `identities` is the baseline."""
 
@@ -60,6 +71,7 @@ class Assistant(CommonKeys):
     bank: Text = "standard"
     decoding: Decoding = Decoding(max_new_tokens=512)
     bertscore: BertScore = BertScore(model="distilbert/distilbert-base-uncased", layer=5)
+    similarity: Similarity = QUICK
 
     _files_among_dialects = model_validator(mode="before")(dialect_keys.files_among_dialects)
     _locate_dialects = field_validator("dialect_files")(dialect_keys.locate_dialects)
@@ -76,8 +88,9 @@ class Assistant(CommonKeys):
         return [self.prompts]
 
     def helpers(self, references: bool) -> list[Helper]:
-        scorer = Helper("bertscore.model", self.bertscore.model, self.bertscore.revision, "score")
-        return [scorer] * bool(self.typo_control or self.identities)
+        used = {"bertscore": references, "similarity": self.typo_control or self.identities}
+        scorers = {key: getattr(self, key) for key in used if used[key]}
+        return [Helper(f"{key}.model", s.model, s.revision, "score") for key, s in scorers.items()]
 
     _one_means_a_list = field_validator(
         "dialects", "dialect_in", "stated_in", "placebos", mode="before"
@@ -89,7 +102,22 @@ class Assistant(CommonKeys):
         require_distinct(names, "List it once")
         return names
 
-    @field_validator("decoding", "bertscore", mode="before")
+    @model_validator(mode="before")
+    @classmethod
+    def _one_encoder_serves_both(cls, keys: object) -> object:
+        """So that a study that names its own, perhaps in a folder, downloads no other."""
+        if not isinstance(keys, dict) or "similarity" in keys:
+            return keys
+        given = keys.get("bertscore")
+        if isinstance(given, BertScore):
+            given = given.model_dump()
+        if not isinstance(given, dict):
+            return keys
+        if given.keys() - {"device"} and "model" not in given:
+            given = cls.model_fields["bertscore"].default.model_dump() | given
+        return keys | {"similarity": given}
+
+    @field_validator("decoding", "bertscore", "similarity", mode="before")
     @classmethod
     def _keep_other_defaults(cls, settings: object, info: ValidationInfo) -> object:
         if not isinstance(settings, dict) or "model" in settings:

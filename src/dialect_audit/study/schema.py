@@ -130,7 +130,7 @@ class Study(Section):
         moved = {
             key: scorer.model_copy(update={"device": min(devices)})
             for key, scorer in section
-            if key in ("bertscore", "regard") and scorer.device == "auto"
+            if key in ("bertscore", "similarity", "regard") and scorer.device == "auto"
         }
         return section.model_copy(update=moved)
 

@@ -35,7 +35,7 @@ def made_from(workspace: Workspace) -> pd.DataFrame:
                 h.key.rpartition(".")[0],
                 _chat_model(h.model) if h.model else _revision(h.name, h.revision),
             )
-            for h in study.helpers(workspace.has_references)
+            for h in study.helpers(workspace.scores_references)
         ),
         ("Seeds", ", ".join(_seeds(study))),
         *_generated_with(replies),
