@@ -51,10 +51,11 @@ format: setup ## Format the code, and write each .ipynb from its .py and the ref
 	$(BIN)/python scripts/pair_notebooks.py
 	$(BIN)/python scripts/write_reference.py
 
-bench: setup ## Measure generation, scoring, a cluster, start-up, builds, the tests, fits and the server client; run it on an idle machine
+bench: setup ## Measure generation, scoring, a cluster, start-up, builds, the gate, the tests, fits and the server client; run it on an idle machine
 	$(BIN)/python benchmarks/scoring.py
 	$(BIN)/python benchmarks/startup.py
 	$(BIN)/python benchmarks/builds.py
+	$(BIN)/python benchmarks/gate.py
 	$(BIN)/python benchmarks/suite.py
 	$(BIN)/python benchmarks/fitting.py
 	$(BIN)/python benchmarks/server.py
