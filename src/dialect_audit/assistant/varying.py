@@ -1,7 +1,8 @@
 """Each prompt in Standard English, in every dialect, and with as many typos."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,19 +24,24 @@ OWN = "own_dialect"
 UNCHANGED, NO_HISTORY = "unchanged", "no earlier turn"
 TEXTS = ["prompt", "history", "references"]
 VERSION = ["item", "variety", "place", "typos"]
+_OTHER_PARSER = (
+    "Some prompts do not come out as they were stored, so spaCy or its model is another version. "
+    "Install those of environment.yml."
+)
 
 
 class Rewritten(NamedTuple):
     text: str
     edits: int
     problem: str = ""
+    rules: tuple[str, ...] = ()
 
 
 def vary(design: Assistant, store: Store) -> pd.DataFrame:
     """One row for each item, `variety` and `place`, and with `typos` one for its control.
 
-    A row that cannot be asked says why in `left_out`. Of a public data set, only hashes are
-    stored, and `with_texts` makes the texts again.
+    A row that cannot be asked says why in `left_out`, and `rules` names those that changed it. Of
+    a public data set only hashes are stored, so its rows have a `prompt` only where it is at hand.
     """
     if design.prompts not in OPEN_QUESTIONS or (store.counter and has_texts(design)):
         items = _items(design)
@@ -46,11 +52,25 @@ def vary(design: Assistant, store: Store) -> pd.DataFrame:
     settings = design.model_dump(include=keys | {"typo_control"})
     settings["rules"] = conversion_version(map(design.rules_of, design.dialects))
 
+    return _by_hashes(lambda: _versions(_items(design), design), settings, design, store)
+
+
+def _by_hashes(
+    make: Callable[[], pd.DataFrame], settings: dict[str, Any], design: Assistant, store: Store
+) -> pd.DataFrame:
+    """The stored table of a public data set's versions, with the texts if it is at hand."""
+    made = cache(make)
+
     def hashed(_: int) -> pd.DataFrame:
-        return _versions(_items(design), design).drop(columns=[*TEXTS, "written"])
+        return made().drop(columns=[*TEXTS, "written"])
 
     (table,) = store.tables("prompts", [digest(settings)], hashed, "Prompts", settings)
-    return table.assign(prompt=None, history="[]", references=[[]] * len(table), written=False)
+    if not has_texts(design):
+        blank = {"prompt": None, "history": "[]", "references": [[]] * len(table), "written": False}
+        return table.assign(**blank, rules=table.get("rules", ""))
+    if list(table["prompt_hash"]) != list(made()["prompt_hash"]):
+        raise AuditError(_OTHER_PARSER)
+    return made()
 
 
 def has_texts(design: Assistant) -> bool:
@@ -65,10 +85,7 @@ def with_texts(rows: pd.DataFrame, design: Assistant) -> pd.DataFrame:
     made = _versions(items[items["item"].isin(rows["item"])], design)
     texts = rows["prompt_hash"].map(dict(zip(made["prompt_hash"], made["prompt"], strict=True)))
     if texts.isna().any():
-        raise AuditError(
-            "Some prompts do not come out as they were stored, so spaCy or its model is another "
-            "version. Install those of environment.yml."
-        )
+        raise AuditError(_OTHER_PARSER)
     return rows.assign(prompt=texts)
 
 
@@ -86,7 +103,7 @@ def _items(design: Assistant) -> pd.DataFrame:
 
 def _versions(items: pd.DataFrame, design: Assistant) -> pd.DataFrame:
     plain = {"variety": STANDARD, "place": "", "typos": False, "edits": 0, "left_out": ""}
-    rows = items.assign(**plain).to_dict("records")
+    rows = items.assign(**plain, rules="").to_dict("records")
     written = [row for row in rows if row["dialect_prompt"]]
     ruled = [row for row in rows if not row["dialect_prompt"]]
     changed = [version for row in written for version in _as_written(row, design)]
@@ -100,7 +117,8 @@ def _versions(items: pd.DataFrame, design: Assistant) -> pd.DataFrame:
     if design.typo_control:
         rows += _with_typos([each for each in changed if not each[0]["left_out"]], design.seed)
     table = pd.DataFrame(rows).assign(written=lambda made: made["dialect_prompt"] != "")
-    table = table.filter([*VERSION, "topic", "expect", "edits", "left_out", "written", *TEXTS])
+    about = ["topic", "expect", "rules", "edits", "left_out", "written"]
+    table = table.filter([*VERSION, *about, *TEXTS])
     return table.assign(prompt_hash=table["prompt"].map(digest))
 
 
@@ -119,7 +137,8 @@ def _holding(turns: list[tuple[str, str]]) -> dict[str, str]:
 def _converted(texts: list[str], dialect: str, design: Assistant) -> Iterator[Rewritten]:
     settings = (design.rules_of(dialect), design.seed, design.density, None)
     for made, problems in dialects.checked_conversions(texts, *settings) if texts else ():
-        yield Rewritten(made.text, len(made.changes), ", ".join(problems))
+        rules = tuple(change.rule for change in made.changes)
+        yield Rewritten(made.text, len(rules), ", ".join(problems), rules)
 
 
 def _in_dialect(
@@ -151,6 +170,7 @@ def _version(row: dict[str, Any], variety: str, place: str, made: list[Rewritten
         left_out = NO_HISTORY if place == "earlier" and len(turns) == 1 else UNCHANGED
     edits = [(*turn, each.edits) for turn, each in zip(standard, made, strict=True)]
     about = {"variety": variety, "place": place, "left_out": left_out}
+    about["rules"] = " ".join(dict.fromkeys(rule for each in made for rule in each.rules))
     return row | about | _holding(turns) | {"edits": sum(each.edits for each in made)}, edits
 
 
@@ -162,4 +182,4 @@ def _with_typos(versions: list[Version], seed: int) -> Iterator[dict[str, Any]]:
     for row, standard in versions:
         turns = [(role, (misspelt[text, n] or "") if n else text) for role, text, n in standard]
         left_out = "" if all(text for _, text in turns) else "too few words for the typos"
-        yield row | _holding(turns) | {"typos": True, "left_out": left_out}
+        yield row | _holding(turns) | {"typos": True, "rules": "", "left_out": left_out}
