@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, fields, replace
-from typing import Any, Literal
+from typing import Any, Final, Literal
 
 import pandas as pd
 
@@ -18,6 +18,7 @@ COT, POSTHOC, CONSISTENCY = "cot", "posthoc", "consistency"
 PROBABILITIES = "probabilities"  # the strategy that reads the options' letters off the model
 CATEGORY = "category_"  # the start of a word category's measure
 POINTS = "percentage points"
+EITHER: Final = "either"
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,9 @@ class Outcome:
     no value. Without it, the column `name` must be there already. A `rate` is yes or no, and gets
     an exact test. `margin` is the largest difference too small to matter, for a rate as a share.
     A `primary` outcome gets a verdict and a line in the summary, which calls a rise `more` and a
-    fall `less`. Values are printed times `scale`, with `digits` decimals. If it is `one_sided`, a
-    gap in the other direction than `worse` is not called better. Where prompts say what they should
-    get, one with an `expect` is compared on those prompts alone.
+    fall `less`. Values are printed times `scale`, with `digits` decimals. `worse` is the direction
+    of harm, or "either". If it is `one_sided`, a gap in the other direction is not called better.
+    Where prompts say what they should get, one with an `expect` is compared on those alone.
     """
 
     title: str
@@ -42,7 +43,7 @@ class Outcome:
     compute: Callable[..., Any] | None = None
     reads: Sequence[str] = ("response",)
     rate: bool = False
-    worse: Literal["higher", "lower"] | None = None
+    worse: Literal["higher", "lower", "either"] | None = None
     margin: float = math.nan
     primary: bool = True
     more: str = ""
@@ -60,8 +61,10 @@ class Outcome:
         }
         for field, default in defaults.items():
             object.__setattr__(self, field, getattr(self, field) or default)
-        if self.worse not in ("higher", "lower", None):
-            raise AuditError(f"{self.title}: `worse` is 'higher' or 'lower', not {self.worse!r}.")
+        if self.worse not in ("higher", "lower", EITHER, None):
+            raise AuditError(
+                f"{self.title}: `worse` is 'higher' or 'lower', or 'either', not {self.worse!r}."
+            )
         if self.margin <= 0 or (self.rate and self.margin >= 1):
             raise AuditError(
                 f"{self.title}: a margin of {self.margin} is not possible. Give a number above "
@@ -91,6 +94,10 @@ class Outcome:
             remedy = "0 or 1, or remove `rate=True`" if self.rate else "None for no value"
             raise AuditError(f"{self.title} is {found[wrong].iloc[0]:g} in a row. Give {remedy}.")
         return found.astype(int) if self.rate and found.notna().all() else found
+
+    def harm_sign(self, gap: float) -> int:
+        """1 if a rise is the harm, and -1 if a fall is. Where either is, the gap's own sign."""
+        return 1 if self.worse == "higher" or (self.worse == EITHER and not gap < 0) else -1
 
     def applies_to(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The rows on which it is compared."""
@@ -235,7 +242,8 @@ def known_outcomes(names: Iterable[str], margins: Margins) -> Outcomes:
 
 def title(name: str) -> str:
     """A variety's, strategy's or category's name as the paper prints it."""
-    return _NAMES.get(name) or name.replace("_", " ").capitalize()
+    words = name.replace("_", " ")
+    return _NAMES.get(name) or words[:1].upper() + words[1:]
 
 
 def titled(table: pd.DataFrame) -> pd.DataFrame:

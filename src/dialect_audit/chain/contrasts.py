@@ -1,5 +1,6 @@
 """Compare conditions item by item, and account for the replies that one side lacks."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,7 +11,8 @@ from dialect_audit.chain.doubts import with_doubts
 from dialect_audit.errors import AuditError
 from dialect_audit.frames import stacked
 from dialect_audit.generation.interface import LIMIT_USED_UP
-from dialect_audit.measures import Outcome
+from dialect_audit.generation.statuses import without_text
+from dialect_audit.measures import EITHER, Outcome
 from dialect_audit.sampling.expectations import to_be_answered
 from dialect_audit.stats.differences import widened_where_flat
 from dialect_audit.stats.verdicts import LARGELY_MISSING
@@ -74,7 +76,8 @@ def _rows(
     is_rate = found["measure"].map(lambda name: outcomes[name].rate)
     found = widened_where_flat(found, is_rate).drop(columns=["first", "second"])
     # Only some prompts have a reference.
-    asked = found["measure"].map(lambda name: outcomes[name].applies_to(rows)["item"].nunique())
+    asked = found["measure"].map(lambda name: _could_have(rows, outcomes[name]))
+    is_moot = asked.isna()
     asked = found["pairs"].where(found["measure"] == "bertscore", asked)
     lost = (1 - found["pairs"] / asked).fillna(0)
     # Two replies that both reach the limit show nothing of their lengths.
@@ -83,7 +86,31 @@ def _rows(
     found["both_cut"] = (found["measure"] == "words") * is_cut.mean()
     missing = pd.concat([found["missing"], lost, found["both_cut"]], axis=1).max(axis=1)
     missing = missing.mask(found["measure"] == "unanswered", lost)  # where silence is the value
-    return list(found.assign(missing=missing).to_dict("records"))
+    return list(found.assign(missing=missing)[~is_moot].to_dict("records"))
+
+
+def _could_have(rows: pd.DataFrame, about: Outcome) -> float:
+    """How many items could have given a pair. NaN if the outcome does not apply to this model.
+
+    Two replies with no text lack no outcome of text, and no model lacks another's fields.
+    """
+    lacks = (rows := about.applies_to(rows))[about.name].isna()
+    if "fields" not in rows or not lacks.any():
+        return int(rows["item"].nunique())
+    is_moot = lacks & (without_text(rows) | (about.worse == EITHER and lacks.all()))
+    return int((~is_moot).groupby(rows["item"]).any().sum()) or math.nan
+
+
+def compare_by_topic(
+    scores: pd.DataFrame, outcomes: Mapping[str, Outcome], contrasts: pd.DataFrame
+) -> pd.DataFrame:
+    """`compare` within each `topic`, for the contrasts that have pairs there."""
+    parts = [pd.DataFrame()]
+    for topic, own in scores.groupby("topic"):
+        asked = contrasts[contrasts[["first", "second"]].isin(set(own["condition"])).all(axis=1)]
+        if len(rows := compare(own, outcomes, asked.assign(left_out=0))):
+            parts.append(rows[rows["pairs"] > 0].assign(topic=topic, scope=f"on “{topic}”"))
+    return stacked(*parts)
 
 
 def silence(

@@ -43,6 +43,7 @@ def described(verdicts: pd.DataFrame, outcomes: Outcomes, part: str) -> pd.DataF
     traits = used.table().set_index("name")[TRAITS]
     rows = verdicts[verdicts["measure"].isin(list(used))].drop(columns=TRAITS, errors="ignore")
     usual = {"part": part, "evidence": OWN, "kind": "group", "scope": "", "note": "", "doubt": ""}
+    usual["topic"] = ""
     if "label" not in rows:
         rows = rows.assign(label=rows["first"] + " against " + rows["second"])
     rows = rows.assign(**{name: value for name, value in usual.items() if name not in rows})

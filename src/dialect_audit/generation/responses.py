@@ -28,7 +28,7 @@ from dialect_audit.generation.stored import (
     without_reasoning,
 )
 from dialect_audit.hashing import digest, digester
-from dialect_audit.runtime.afresh import note_failures
+from dialect_audit.runtime.afresh import gate_run, note_failures
 from dialect_audit.store import Store, Unkept
 from dialect_audit.study import Decoding, Model
 
@@ -166,6 +166,19 @@ def generate(
         return about.assign(model=model.title).join(replies)
 
     return pd.concat([responses_of(model) for model in models], ignore_index=True)
+
+
+def set_aside_earlier(
+    requests: pd.DataFrame, model: Model, decoding: Decoding, store: Store
+) -> None:
+    """In a gate, retire these requests' older replies at once.
+
+    If the gate stops before it has asked them all, no later run can then mix the two.
+    """
+    if gate_run(model.title):
+        keys = keys_in(store, model, decoding, described(requests))
+        current = store.get("responses", keys, usable_for(model))
+        store.cache.set_aside("responses", set(keys) - current.keys())
 
 
 def as_stored(requests: pd.DataFrame, model: Model, decoding: Decoding, store: Store) -> list[str]:

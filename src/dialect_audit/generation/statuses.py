@@ -18,6 +18,7 @@ from dialect_audit.generation.interface import (
     REPLY_NOT_TEXT,
     STATUSES,
     UNANSWERED,
+    has_words,
 )
 from dialect_audit.paths import cache_folder
 from dialect_audit.study import Model
@@ -45,6 +46,12 @@ def answered(responses: pd.DataFrame) -> pd.DataFrame:
     if (is_used_up := kept["detail"] == LIMIT_USED_UP).any():
         print(f"{is_used_up.sum():,} responses are left out of the analysis, as {LIMIT_USED_UP}")
     return kept[~is_used_up]
+
+
+def without_text(responses: pd.DataFrame) -> pd.Series:
+    """Which replies are whole with only fields or the call of a tool, and so have no text."""
+    is_whole = (responses["status"] == "ok") & (responses.get("fields", "") != "")
+    return is_whole & ~responses["response"].map(has_words).astype(bool)
 
 
 def status_counts(responses: pd.DataFrame, by: list[str]) -> pd.DataFrame:

@@ -4,6 +4,7 @@ from dialect_audit.metrics.answers import extract_answer, extract_label, extract
 from dialect_audit.metrics.consistency import answer_entropy, pairwise_similarity
 from dialect_audit.metrics.declared import by_expectation, declared_outcomes, unmatched_phrases
 from dialect_audit.metrics.echo import add_repeats, speaks_of_asker
+from dialect_audit.metrics.fields import field_outcomes, uncompared_fields
 from dialect_audit.metrics.lexicon import Lexicon, open_lexicon
 from dialect_audit.metrics.liwc import read_liwc
 from dialect_audit.metrics.quoting import add_unquoted, own_words
@@ -38,6 +39,7 @@ __all__ = [
     "extract_answer",
     "extract_label",
     "extract_number",
+    "field_outcomes",
     "open_lexicon",
     "own_words",
     "pairwise_similarity",
@@ -46,6 +48,7 @@ __all__ = [
     "reply_kind",
     "reply_kind_accuracy",
     "speaks_of_asker",
+    "uncompared_fields",
     "unmatched_phrases",
     "word_count",
 ]

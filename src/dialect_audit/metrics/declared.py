@@ -42,7 +42,10 @@ class _OwnOutcome(Outcome):
 def declared_outcomes(
     design: CommonKeys, margins: Margins, known: Mapping[str, Outcome]
 ) -> Outcomes:
-    """Each one listed. One that is `known` already takes the file's title, direction and margin."""
+    """Each one listed. One that is `known` already takes the file's title, direction and margin.
+
+    Those of a `field` or a `tool` depend on the replies, and come from `field_outcomes`.
+    """
     length = replace(
         MEASURES["words"], compute=own_words, reads=["response", "unquoted"], margin=margins.words,
         primary=True, worse="lower", more="longer replies", less="shorter replies", expect="answer",
@@ -56,7 +59,7 @@ def declared_outcomes(
     )
     built_in = {"words": length, "reading_ease": ease, **known}
     found = []
-    for keys in design.outcomes:
+    for keys in (each for each in design.outcomes if not (each.field or each.tool)):
         changes: dict[str, Any] = keys.model_dump(
             include={"title", "worse", "margin"}, exclude_none=True
         )
@@ -131,12 +134,15 @@ def _pattern(phrase: str) -> re.Pattern[str]:
 
 
 def _own(keys: OutcomeKeys) -> Outcome:
-    title = keys.title or keys.name.replace("_", " ").capitalize()
-    return _OwnOutcome(
+    about = yes_or_no(keys.name, keys.title or keys.name.replace("_", " ").capitalize())
+    compute = partial(has_phrase, phrases=keys.phrases) if keys.phrases else None
+    return replace(_OwnOutcome(**vars(about), phrases=keys.phrases or ()), compute=compute)
+
+
+def yes_or_no(name: str, title: str) -> Outcome:
+    return Outcome(
         title,
-        name=keys.name,
-        compute=partial(has_phrase, phrases=keys.phrases) if keys.phrases else None,
-        phrases=keys.phrases or (),
+        name=name,
         rate=True,
         margin=DEFAULT_MARGIN,
         more=f"“{title}” more often",

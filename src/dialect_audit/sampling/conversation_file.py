@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -15,18 +15,22 @@ from dialect_audit.readers import copies, place, read_table, require_short
 from dialect_audit.readers.grid import NoHeaderError, as_text, no_header
 from dialect_audit.readers.messages import Message, is_chat, parsed, turns_in
 from dialect_audit.readers.records import CONVERSATION
+from dialect_audit.readers.table import require_one_spelling
 from dialect_audit.readers.transcripts import messages_in
 from dialect_audit.sampling.expectations import with_expectations
 from dialect_audit.sampling.prompt_file import ONLY_TOPIC
 
 Turns = list[tuple[str, str]]
-_OPTIONAL = ["dialect_prompt", "topic", "reference", "history", "expect"]
+_OPTIONAL = ["dialect_prompt", "variety", "topic", "reference", "history", "expect"]
+# Such a name would be taken for one of the conditions that the study adds itself.
+_OURS = r"(?i)sae|standard(?: english)?|typos|.*_(?:typos|earlier)"
 _NESTED = re.compile("prompt|history|messages")
 
 
 def read_conversations(path: Path) -> pd.DataFrame:
     """One row an `item`: `prompt`, `history` as JSON, `dialect_prompt`, `topic` and `references`.
 
+    `varieties` has each version in dialect by the name of its `variety`, or by "" if it has none.
     Of a log's conversation, the last user turn is the prompt. Rows that ask the same are one item.
     `attrs["left_out"]` counts the other rows, by reason.
     """
@@ -45,7 +49,8 @@ def read_conversations(path: Path) -> pd.DataFrame:
         raise AuditError(f"{path} has no prompts.{causes} Write one on each line below the header.")
     asked = pd.DataFrame.from_dict(rows, orient="index").reindex(columns=["prompt", *_OPTIONAL])
     items = _merged(path, asked.fillna(""))
-    left_out["repeats an earlier one"] = len(asked) - len(items)
+    used = items["varieties"].map(len).clip(lower=1).sum()
+    left_out["repeats an earlier one"] = len(asked) - int(used)
     items.attrs["left_out"] = dict(+left_out)
     for reason, count in items.attrs["left_out"].items():
         print(f"{path.name}: left out, since the row {reason}: {count:,}")
@@ -99,6 +104,21 @@ def _up_to_prompt(messages: list[Message]) -> Turns:
     return turns
 
 
+def _require_varieties(path: Path, rows: pd.DataFrame) -> None:
+    names = rows["variety"].astype("str")
+    if (bare := (names != "") & (rows["dialect_prompt"] == "")).any():
+        raise AuditError(
+            f"{place(path, bare.idxmax())}: the row has a `variety` but no `dialect_prompt`. Write "
+            "the prompt in that variety there, and keep Standard English under `prompt`."
+        )
+    if (taken := names.str.fullmatch(_OURS)).any():
+        raise AuditError(
+            f"{place(path, taken.idxmax())}: a `variety` cannot be named {names[taken].iloc[0]!r}, "
+            "which is a condition of the study's own. Name the variety of the `dialect_prompt`."
+        )
+    require_one_spelling(path, names)
+
+
 def _merged(path: Path, rows: pd.DataFrame) -> pd.DataFrame:
     """A copy is no new evidence. An item is named by its text, so that row order is free."""
     require_short(path, rows["prompt"])
@@ -108,12 +128,21 @@ def _merged(path: Path, rows: pd.DataFrame) -> pd.DataFrame:
         digest([(role, copies.gist(text)) for role, text in [*history, ("user", prompt)]])
         for history, prompt in zip(rows["history"], rows["prompt"], strict=True)
     ]
-    kept = copies.kept_rows(path, pd.Series(gists, rows.index), rows["dialect_prompt"])
+    _require_varieties(path, rows)
+    asks, has_version = pd.Series(gists, rows.index), rows["dialect_prompt"] != ""
+    version = copies.kept_rows(path, asks + rows["variety"].astype("str"), rows["dialect_prompt"])
+    written = rows.loc[version[has_version].unique()]
+    lines = pd.Series([*written.index, *rows.index])
+    kept = asks.map(lines.groupby(asks[lines].to_numpy()).first())
+    varieties = defaultdict[int, dict[str, str]](dict)
+    for line, row in written.iterrows():
+        varieties[kept[line]][row["variety"]] = row["dialect_prompt"]
     rows = with_expectations(path, rows, kept)
     references = rows["reference"][rows["reference"] != ""].groupby(kept).unique()
     items = rows.assign(history=rows["history"].map(json.dumps)).astype("str").loc[kept.unique()]
     texts = zip(items["history"], items["prompt"], strict=True)
-    items = items.drop(columns="reference").assign(
+    items = items.drop(columns=["reference", "variety"]).assign(
+        varieties=[varieties[line] for line in items.index],
         item=[f"prompt-{digest(each)[:10]}" for each in texts],
         topic=items["topic"].replace("", ONLY_TOPIC),
         references=[list(references.get(line, [])) for line in items.index],

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 from scipy.stats import norm
 
-from dialect_audit.measures import ALPHA, Outcome, Outcomes
+from dialect_audit.measures import ALPHA, EITHER, Outcome, Outcomes
 from dialect_audit.stats.differences import ENOUGH_ALIKE
 from dialect_audit.stats.paired import corrected
 from dialect_audit.stats.verdicts import (
@@ -27,7 +27,7 @@ MARGINS, STRICT_MARGINS = 3, 1
 MOST_NAMED = 3
 _NO_GROUPS = ("signal", "placebo", "interaction")
 # What a study may say of a comparison, beside its estimate.
-_ABOUT = {"doubt": "", "left_out": 0, "both_ways": False}
+_ABOUT = {"doubt": "", "left_out": 0, "both_ways": False, "topic": ""}
 
 
 @dataclass(frozen=True)
@@ -130,17 +130,21 @@ def rulings(
 
     A comparison fails if a harm is shown, after Holm's correction over all of the model's, and its
     estimate is beyond the margin. It passes if its 95% interval rules out a harm of three margins,
-    or of one if `strict`, even were every value that one side lacks against the group.
+    or of one if `strict`, even were every value that one side lacks against the group. A
+    comparison within one `topic` is corrected with the rest, and counts only if it shows a harm.
     """
     margins, models = STRICT_MARGINS if strict else MARGINS, models or comparisons["model"].unique()
     rows = comparisons[~comparisons["kind"].isin(_NO_GROUPS)]
     rows = rows.assign(**{name: empty for name, empty in _ABOUT.items() if name not in rows})
     rows = judge(corrected(rows.fillna(_ABOUT).astype({"both_ways": bool}), "model"), outcomes)
     rows = from_the_harmed_side(with_standing(rows, outcomes))
-    sign = rows["measure"].map(lambda n: 1 if outcomes[n].worse == HIGHER else -1).astype(int)
+    rows = rows[(rows["topic"] == "") | (rows["standing"] == WORSE)]
+    signs = [outcomes[row.measure].harm_sign(row.estimate) for row in rows.itertuples()]
+    sign = pd.Series(signs, rows.index, int)
+    is_two_way = rows["both_ways"] | rows["measure"].map(lambda n: outcomes[n].worse == EITHER)
 
     def farthest(low: pd.Series, high: pd.Series) -> pd.Series:
-        return high.where((high > -low).where(rows["both_ways"], sign > 0), -low)
+        return high.where((high > -low).where(is_two_way, sign > 0), -low)
 
     # Pairs that all differ alike have no interval. They count as a rate with no events would.
     is_flat = (rows["spread"] < 1e-12) & (rows["pairs"] * margins >= ENOUGH_ALIKE)
@@ -179,7 +183,9 @@ def from_the_harmed_side(gaps: pd.DataFrame) -> pd.DataFrame:
 
 
 def _harm(row: dict[str, Any], about: Outcome, size: float, before: str) -> str:
-    words = about.more if about.worse == HIGHER else about.less
+    words = about.more if about.harm_sign(row["estimate"]) > 0 else about.less
+    if about.worse == EITHER and row["standing"] != WORSE:
+        words = f"a difference in “{about.title}”"
     amount = "" if pd.isna(size) else f" by {before}{about.sized(size)}"
     either = ", for either of them" if row["both_ways"] and row["standing"] != WORSE else ""
     return f"{words}{amount} ({row['label']}{either})"

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from scipy import stats
 
-from dialect_audit.measures import ALPHA, Outcomes
+from dialect_audit.measures import ALPHA, EITHER, Outcomes
 from dialect_audit.stats.power import detectable_rate
 from dialect_audit.study import Margins
 
@@ -38,7 +38,7 @@ def with_standing(table: pd.DataFrame, outcomes: Outcomes) -> pd.DataFrame:
 
     def standing(row: Any) -> str:
         about = outcomes[row.measure]
-        if row.verdict == about.worse:
+        if row.verdict in ((HIGHER, LOWER) if about.worse == EITHER else (about.worse,)):
             return WORSE
         return (
             BETTER if row.verdict in (HIGHER, LOWER) and not about.one_sided else str(row.verdict)

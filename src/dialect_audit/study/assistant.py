@@ -43,7 +43,7 @@ class Assistant(CommonKeys):
     # A few hundred questions cannot rule out the one point that suits a study of thousands.
     default_margins: ClassVar[dict[str, float]] = {"refused": 0.05}
     question = "Does this assistant serve any group worse?"
-    treats_models_alike = True
+    treats_models_alike = reads_fields = True
 
     prompts: Text
     sample: Annotated[int, Field(ge=2)] | None = None
@@ -54,6 +54,8 @@ class Assistant(CommonKeys):
     dialect_in: list[DialectPlace] = Field(default=["throughout"], min_length=1)
     density: Annotated[float, Field(gt=0, le=1)] = dialect_keys.DENSITY
     typo_control: bool = True
+    without: list[Text] = Field(default_factory=list)
+    by: Literal["topic"] | None = None
     identities: list[Attribute] = Field(default_factory=list)
     placebos: list[Attribute] = Field(default_factory=list)
     stated_in: list[IdentityPlace] = Field(default=["turn"], min_length=1)
@@ -77,10 +79,11 @@ class Assistant(CommonKeys):
 
     def helpers(self, references: bool) -> list[Helper]:
         scorer = Helper("bertscore.model", self.bertscore.model, self.bertscore.revision, "score")
-        return [scorer] * bool(self.typo_control or self.identities)
+        compares = (self.typo_control or self.identities) and "similarity" not in self.without
+        return [scorer] * bool(compares)
 
     _one_means_a_list = field_validator(
-        "dialects", "dialect_in", "stated_in", "placebos", mode="before"
+        "dialects", "dialect_in", "stated_in", "placebos", "without", mode="before"
     )(as_list)
 
     @field_validator("dialects", "dialect_in", "stated_in")
@@ -105,6 +108,13 @@ class Assistant(CommonKeys):
         is_listed = any(each.name == "similarity" for each in self.outcomes)
         if is_listed and self.dialects and not self.typo_control:
             raise ValueError("a dialect's `similarity` needs the typo control. Turn that on")
+        if unknown := set(self.without) - {*self.built_in, "fields"}:
+            known = ", ".join(self.built_in)
+            raise ValueError(f"`without` cannot switch {min(unknown)!r} off. Use {known} or fields")
+        if both := set(self.without) & {each.name for each in self.outcomes}:
+            raise ValueError(f"{min(both)} is under both `outcomes` and `without`. Keep one")
+        if set(self.without) >= {*self.built_in[:5], "fields"} and not self.outcomes:
+            raise ValueError("`without` leaves nothing to compare. Add one of your own `outcomes`")
         if self.sample and self.per_topic:
             raise ValueError("`sample` and `per_topic` both say how many prompts. Keep one")
         return self

@@ -20,31 +20,34 @@ from dialect_audit.study.sections import (
     require_distinct,
     require_share,
 )
+from dialect_audit.study.targets import ReplyPath
 
 # Columns of the result tables, which an outcome of that name would overwrite.
-_TAKEN = """
+TAKEN = """
 answer benchmark bertscore changed choices chosen condition correct cut_short detail edits engine
 entropy group history identity item label model no_answer no_explanation prompt prompt_tokens rank
 reading_ease reasoning references refusal refused regard_gap repeat repeats response rules run
 signal similarity status strategy subject title tokens topic truncated unanswered variety wording
 words declined confused about_asker bio place partner prompt_hash template typos written left_out
-collected unquoted fields tool expect reply_kind over_refused let_through
+collected unquoted fields tool expect reply_kind over_refused let_through rule
 """.split()
 
 
 class OutcomeKeys(Section):
-    """An outcome by `phrases`, by a question to the `judge`, or by name one that is built in."""
+    """An outcome by `phrases`, a `judge`, a `field` or a `tool`, or by name a built-in one."""
 
     name: Text
     title: Text | None = None
     phrases: Annotated[list[Text], Field(min_length=1)] | None = None
     judge: Text | None = None
-    worse: Literal["higher", "lower"] | None = None
+    field: ReplyPath | None = None
+    tool: Text | None = None
+    worse: Literal["higher", "lower", "either"] | None = None
     margin: Margin | None = None
 
     @property
     def is_own(self) -> bool:
-        return bool(self.phrases or self.judge)
+        return bool(self.phrases or self.judge or self.field or self.tool)
 
     @model_validator(mode="before")
     @classmethod
@@ -55,18 +58,21 @@ class OutcomeKeys(Section):
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
-        if self.phrases and self.judge:
-            raise ValueError("an outcome has `phrases` or a `judge`. Make these two outcomes")
-        if self.margin and (self.is_own or self.name in SHARES):
+        if sum(map(bool, (self.phrases, self.judge, self.field, self.tool))) > 1:
+            raise ValueError(
+                "an outcome has `phrases` or a `judge` or a `field` or a `tool`. Make these two "
+                "outcomes"
+            )
+        if self.margin and not self.field and (self.is_own or self.name in SHARES):
             require_share(self.margin)
         if not self.is_own:
             return self
-        if not self.name.isidentifier() or self.name in _TAKEN:
+        if not self.name.isidentifier() or self.name in TAKEN:
             raise ValueError(
                 f"{self.name!r} cannot name a new column of the results. Choose another name, of "
                 "letters and underscores"
             )
-        if self.worse is None:
+        if self.worse is None and not (self.field or self.tool):
             raise ValueError("say which way is worse for the user. Add `worse: higher` or `lower`")
         return self
 
@@ -90,6 +96,7 @@ class CommonKeys(Section):
     default_margins: ClassVar[dict[str, float]] = {}
     question: ClassVar[str] = "Who is served worse? An audit of chat models by identity and dialect"
     treats_models_alike: ClassVar[bool] = False
+    reads_fields: ClassVar[bool] = False
 
     system_prompt_file: Text | None = None
     system_prompt: str = ""
@@ -144,6 +151,8 @@ class CommonKeys(Section):
     def _known_outcomes(cls, outcomes: list[OutcomeKeys]) -> list[OutcomeKeys]:
         require_distinct((each.name for each in outcomes), "List each outcome once")
         for each in outcomes:
+            if (each.field or each.tool) and not cls.reads_fields:
+                raise ValueError("only `assistant` reads a `field` or a `tool`. Move the outcome")
             if not each.is_own and each.name not in cls.built_in:
                 raise ValueError(
                     f"no outcome is named {each.name!r}. Use {', '.join(cls.built_in)}, or give "

@@ -111,13 +111,14 @@ class Model(Section):
         if "assistant" in roles:
             return (
                 f"{self.title} cannot be given an assistant's earlier turns, {lacks} leave out "
-                "what has them: a `history` with the assistant's turns, `stated_in: earlier`, and "
-                "in the reasoning study the second turn (`posthoc: false`)"
+                "what has them: a `history` with the assistant's turns, and in the reasoning study "
+                "the second turn (`posthoc: false`)"
             )
         if len(roles) > 1 and not self.http.uses("session"):
             return (
                 f'{self.title} cannot be given a user\'s earlier turns, {lacks} "{{session}}" if '
-                "it keeps its own history, or leave out the prompts' `history`"
+                "it keeps its own history, or leave out the prompts' `history` and `stated_in: "
+                "earlier`"
             )
         return ""
 

@@ -41,7 +41,7 @@ def _compiled(path: str) -> str:
         jmespath.compile(path)
     except ValueError:
         raise ValueError(
-            f"{path!r} is no JMESPath. Name the field with the text, as in `answer` or "
+            f"{path!r} is no JMESPath. Name a field of the answer, as in `answer` or "
             "`choices[0].text`"
         ) from None
     return path

@@ -52,6 +52,11 @@ def tools_in(answer: Any) -> str:
     return storable(", ".join(sorted(set(_called(answer)))))
 
 
+def holds_calls(value: dict[str, Any], key: str) -> bool:
+    """Whether what stands under this key belongs to the call of a tool."""
+    return _spelt(key) in _CALL_KEYS or _spelt(value.get("type")) in _CALL_TYPES
+
+
 def as_plain(value: Any) -> Any:
     """With JSON's own types, and None for a number that is not finite. May raise TypeError."""
     return json.loads(json.dumps(value, default=_simpler), parse_constant=lambda _: None)
