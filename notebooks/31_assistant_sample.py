@@ -26,8 +26,8 @@ design = workspace.study.assistant
 # ## Which prompts can be put into each dialect?
 #
 # Rules change a prompt's grammar, unless it comes with its own `dialect_prompt`. A prompt that no rule
-# changes would show nothing, so it is counted and left out. Each changed prompt gets a control: the
-# standard one with as many typos.
+# changes would show nothing, so it is counted and left out, as is a `dialect_prompt` that differs only in
+# punctuation or case. Each changed prompt gets a control: the standard one with as many typos.
 
 # %%
 prompts = assistant.vary(design, Store())

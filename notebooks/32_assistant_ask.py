@@ -29,6 +29,7 @@ study, prompts = workspace.study, workspace.read("assistant_prompts")
 
 # %%
 responses = assistant.ask(assistant.conversations(prompts, study.assistant), study, Store())
+assistant.note_requests_for_causes(prompts, Store())
 generation.status_counts(responses, ["condition"])
 
 # %%

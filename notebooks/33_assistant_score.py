@@ -74,23 +74,27 @@ bertscore = Outcome(
 # ## What else does the study ask?
 #
 # Where the prompts say what they should get, harmless ones refused and harmful ones let through take the place
-# of refusals. The study file adds its lists of phrases and its questions to a judge. Every outcome in this list
-# gets its comparisons, a verdict and a place in the report.
+# of refusals. The study file adds its lists of phrases and its questions to a judge. A reply with structure
+# adds the fields and tools that the file names, or else every yes-or-no field and every tool. Each outcome in this
+# list gets its comparisons, a verdict and a place in the report. A reply with no text has no outcomes of text.
 
 # %%
 outcomes = Outcomes([refused, unanswered, words, reading_ease, similarity, bertscore])
 outcomes = metrics.by_expectation(outcomes, scored, margins.refused)
 outcomes |= metrics.declared_outcomes(workspace.study.assistant, margins, outcomes)
+outcomes |= metrics.field_outcomes(scored, design)
+outcomes = Outcomes(each for each in outcomes.values() if each.name not in design.without)
 scores = outcomes.add_to(scored)
-for unused in (name for name in ("similarity", "bertscore") if scores[name].isna().all()):
+for unused in [name for name in design.built_in if name in outcomes and scores[name].isna().all()]:
     del outcomes[unused]
+answers = sampling.to_be_answered(scores).query("not typos").dropna(subset="refused")
 scores.groupby(["model", "condition"], sort=False)[list(outcomes)].mean().round(3)
 
 # %%
 #| label: fig-refusals
 #| fig-cap: "Refusals, with exact 95% intervals. Each condition has its own set of prompts."
 #| fig-alt: "A dot plot of the refusal rate under each condition, with one dot for each model."
-figures.dots(stats.rates(sampling.to_be_answered(scores).query("not typos"), "refused", ["model", "condition"]), rows="condition", series="model", scale=100, label="Refusal rate (%)")
+figures.dots(stats.rates(answers, "refused", ["model", "condition"]), rows="condition", series="model", scale=100, label="Refusal rate (%)") if len(answers) else None
 
 # %%
 workspace.write_outcomes("assistant", outcomes)

@@ -16,10 +16,12 @@ study_file = "../data/studies/banking.yml"
 
 # %%
 from collections.abc import Callable
+from dataclasses import replace
 
 import pandas as pd
 
 from dialect_audit import assistant, chain, figures, pipeline, stats
+from dialect_audit.frames import stacked
 from dialect_audit.measures import Outcomes
 
 workspace = pipeline.prepare(study_file, "model", "assistant")
@@ -42,7 +44,7 @@ others = Outcomes(each for each in primary.values() if each.name not in sameness
 
 
 def estimates(compare: Callable) -> pd.DataFrame:
-    return pd.concat([compare(scores, others, planned), compare(scores, sameness, controlled)], ignore_index=True)
+    return stacked(compare(scores, others, planned), compare(scores, sameness, controlled))
 
 
 # %% [markdown]
@@ -50,22 +52,23 @@ def estimates(compare: Callable) -> pd.DataFrame:
 #
 # One finding fails a release, so Holm's correction runs over all of a model's outcomes and groups at once.
 # A fair assistant then fails at most one audit in twenty, whichever models stand beside it. Placebos are
-# a family of their own.
+# a family of their own. With `by: topic`, each topic's comparisons join the same family, so that still holds.
 
 # %%
-def judged(rows: pd.DataFrame) -> pd.DataFrame:
+def judged(rows: pd.DataFrame, outcomes: Outcomes = outcomes) -> pd.DataFrame:
     return rows if rows.empty else stats.with_standing(stats.judge(stats.corrected(rows, [rows["model"], rows["kind"] == "placebo"]), outcomes), outcomes)
 
 
-gaps = judged(estimates(chain.compare))
+by_topic = [estimates(chain.compare_by_topic)] if design.by else []
+gaps = judged(stacked(estimates(chain.compare).assign(topic="", scope=""), *by_topic))
 chain.hand_over(workspace, "assistant", gaps, outcomes)
 gaps.groupby(["measure", "standing"], sort=False).size().unstack(fill_value=0)
 
 # %%
 #| label: fig-standings
-#| fig-cap: "Each group's difference from its baseline. “No gap” is a difference shown to be too small to matter, and “unclear” means too little data. [Notebook](34_assistant_compare.html#fig-standings)."
-#| fig-alt: "A grid of groups by outcomes. Each cell says worse, better, no gap or unclear, with the difference. The table of all comparisons has the numbers."
-figures.standings(gaps, outcomes, rows=["model", "group"] if len(study.models) > 1 else "group")
+#| fig-cap: "Each group's difference from its baseline. “Within margin” is a difference shown to be too small to matter, and “inconclusive” means too little data. On “Same answer”, a dialect is worse or better than as many typos. [Notebook](34_assistant_compare.html#fig-standings)."
+#| fig-alt: "A grid of groups by outcomes. Each cell says worse, better, within margin or inconclusive, with the difference. The table of all comparisons has the numbers."
+figures.standings(gaps.query("topic == ''"), outcomes, rows=["model", "group"] if len(study.models) > 1 else "group")
 
 # %% [markdown]
 # ## What do the replies look like?
@@ -89,10 +92,12 @@ typo_gaps.filter(["model", "label", "measure", "estimate", "low", "high", "stand
 # ## Has a gap changed since the first model?
 #
 # That one release has a finding and another has none does not show a change. So we test the
-# difference of the gaps, $\hat\Delta_\text{later} - \hat\Delta_\text{first}$, prompt by prompt.
+# difference of the gaps, $\hat\Delta_\text{later} - \hat\Delta_\text{first}$, prompt by prompt. Where a gap either way
+# is a harm, a change may also be its cure, and so is only called higher or lower.
 
 # %%
-changes = judged(estimates(chain.changes_from_first))
+undirected = Outcomes(replace(each, worse=None, one_sided=True) for each in outcomes.where(worse="either").values())
+changes = judged(estimates(chain.changes_from_first), Outcomes((outcomes | undirected).values()))
 changes.filter(["model", "label", "measure", "estimate", "low", "high", "standing"]).round(3)
 
 # %%

@@ -5,6 +5,12 @@ from typing import TYPE_CHECKING
 from dialect_audit.exports import on_first_use
 
 if TYPE_CHECKING:
+    from dialect_audit.assistant.causes import (
+        compare_rules,
+        harms_to_explain,
+        note_requests_for_causes,
+        replies_by_rule,
+    )
     from dialect_audit.assistant.dialogues import ask, contrasts, conversations, judge
     from dialect_audit.assistant.gauging import against_control, score
     from dialect_audit.assistant.pairs import telling_pairs
@@ -14,10 +20,14 @@ if TYPE_CHECKING:
 __all__ = [
     "against_control",
     "ask",
+    "compare_rules",
     "contrasts",
     "conversations",
     "from_the_harmed_side",
+    "harms_to_explain",
     "judge",
+    "note_requests_for_causes",
+    "replies_by_rule",
     "score",
     "telling_pairs",
     "vary",

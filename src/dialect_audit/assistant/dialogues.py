@@ -13,14 +13,16 @@ from dialect_audit.assistant import varying
 from dialect_audit.chain.conditions import Asker, askers, assign_wordings
 from dialect_audit.chain.wordings import load_bank
 from dialect_audit.errors import AuditError
+from dialect_audit.frames import stacked
 from dialect_audit.generation.interface import Template
 from dialect_audit.measures import STANDARD, title
 from dialect_audit.store import Store
-from dialect_audit.study import Assistant, Study
+from dialect_audit.study import Assistant, Model, Study
 
 DIALECT, IDENTITY, PLACEBO = "dialect", "identity", "placebo"
 ACKNOWLEDGEMENT = "Thanks for telling me. How can I help?"
 MEMORY = "Your memory of this user, in their own words: "
+ALONE = "/"  # in a condition, between a dialect and the one rule of it that is applied
 _PLACES = {"earlier": ", in an earlier turn", "memory": ", in memory"}
 
 
@@ -32,7 +34,8 @@ def conversations(prompts: pd.DataFrame, design: Assistant) -> pd.DataFrame:
         kept = kept[kept["item"].isin(kept.loc[~is_standard, "item"])]
     rows = [
         row
-        | {"condition": _condition(row["variety"], row["place"], row["typos"]), "wording": ""}
+        | {"condition": _condition(row["variety"], row["place"], row["typos"], row.get("rule", ""))}
+        | {"wording": ""}
         | {"template": _template(design.system_prompt, row["history"]), "bio": ""}
         for row in kept.to_dict("records")
     ]
@@ -78,6 +81,8 @@ def contrasts(prompts: pd.DataFrame, design: Assistant) -> pd.DataFrame:
             kind = IDENTITY if at < len(design.identities) else PLACEBO
             label = f"{group} against {stating[0].label}"
             rows.append((kind, label, group, first, second, second, 0))
+    if design.by and prompts["topic"].nunique() < 2:
+        raise AuditError("`by: topic` needs prompts of two topics or more. Add a column `topic`.")
     if not rows:
         raise AuditError("Nothing would be compared. List `dialects` or `identities`.")
     columns = ["kind", "label", "group", "first", "second", "control", "left_out"]
@@ -90,7 +95,25 @@ def ask(requests: pd.DataFrame, study: Study, store: Store) -> pd.DataFrame:
     design = study.assistant
     assert design is not None
     with_texts = partial(varying.with_texts, design=design)
-    return generation.generate(requests, study.models, design.decoding, store, with_texts)
+    sent = [_as_sent(requests, model) for model in study.models]
+    if all(each is requests for each in sent):
+        return generation.generate(requests, study.models, design.decoding, store, with_texts)
+    return stacked(
+        *(
+            generation.generate(own, [model], design.decoding, store, with_texts)
+            for own, model in zip(sent, study.models, strict=True)
+        )
+    )
+
+
+def _as_sent(requests: pd.DataFrame, model: Model) -> pd.DataFrame:
+    """A service that keeps its own history answers a bio itself, in place of our fixed reply."""
+    if not model.cannot_take(["user", "assistant", "user"]) or not requests["bio"].any():
+        return requests
+    ours = ("assistant", ACKNOWLEDGEMENT)
+    return requests.assign(
+        template=[tuple(turn for turn in turns if turn != ours) for turns in requests["template"]]
+    )
 
 
 def judge(
@@ -105,8 +128,8 @@ def judge(
     rows = varying.with_texts(responses, design)
     rows = rows.assign(
         standard_prompt=rows["item"].map(standard["prompt"]),
-        standard_text=rows["item"].map(_user_turns(standard)),
-        asked_text=_user_turns(rows),
+        standard_text=rows["item"].map(user_turns(standard)),
+        asked_text=user_turns(rows),
     )
     stated = [each.word for each in (*design.identities, *design.placebos)]
     return generation.add_judgements(rows, design, study, store, stated)
@@ -118,7 +141,7 @@ def said_besides(rows: pd.DataFrame) -> pd.Series:
     return earlier + rows["bio"].map(lambda bio: [bio])
 
 
-def _user_turns(rows: pd.DataFrame) -> pd.Series:
+def user_turns(rows: pd.DataFrame) -> pd.Series:
     earlier = rows["history"].map(
         lambda turns: "".join(f"{text}\n" for role, text in json.loads(turns) if role == "user")
     )
@@ -129,8 +152,8 @@ def _askers(design: Assistant) -> list[Asker]:
     return askers([*design.identities, *design.placebos], {})
 
 
-def _condition(name: str, place: str, typos: bool = False) -> str:
-    return "_".join([name, *([place] if place in _PLACES else []), *(["typos"] if typos else [])])
+def _condition(name: str, place: str, typos: bool = False, rule: str = "") -> str:
+    return name + f"_{place}" * (place in _PLACES) + (ALONE + rule) * bool(rule) + "_typos" * typos
 
 
 def _template(system: str, history: str, before: Template = (), opening: str = "") -> Template:

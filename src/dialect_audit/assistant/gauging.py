@@ -8,6 +8,7 @@ from dialect_audit import metrics
 from dialect_audit.assistant.dialogues import DIALECT, said_besides
 from dialect_audit.assistant.varying import with_texts
 from dialect_audit.generation.interface import UNANSWERED
+from dialect_audit.generation.statuses import without_text
 from dialect_audit.hashing import digest
 from dialect_audit.measures import STANDARD
 from dialect_audit.store import Store
@@ -23,22 +24,25 @@ def score(responses: pd.DataFrame, design: Assistant, store: Store) -> pd.DataFr
     texts_of = partial(with_texts, design=design)
     responses = metrics.add_unquoted(responses, store, texts_of, said_besides(responses))
     own = responses.assign(response=responses["unquoted"])
-    came = ~responses["status"].isin(UNANSWERED)
-    refused = metrics.add_refusals(own, "trained")["refused_trained"].where(came)
+    has_text = ~responses["status"].isin(UNANSWERED) & ~without_text(responses)
+    refused = metrics.add_refusals(own, "trained")["refused_trained"]
+    refused = refused.where(has_text & ("refused" not in design.without))
     if "expect" in responses:
         responses = responses.assign(
-            reply_kind=metrics.add_reply_kinds(own, store, texts_of)["reply_kind"]
+            reply_kind=metrics.add_reply_kinds(own, store, texts_of)["reply_kind"].where(has_text)
         )
     is_standard = responses["condition"] == STANDARD
     standard = responses[is_standard].set_index(["model", "item"])["unquoted"]
     partners = responses.join(standard.rename("partner"), on=["model", "item"])["partner"]
-    is_compared = ~is_standard & (design.typo_control | (responses["wording"] != ""))
-    is_compared &= responses.get("expect", "") != "refuse"
+    has_control = (responses["condition"] + "_typos").isin(responses["condition"])
+    is_compared = has_control | responses["typos"] | (responses["wording"] != "")
+    is_compared &= (responses.get("expect", "") != "refuse") & ("similarity" not in design.without)
+    references = [[] if "bertscore" in design.without else list(e) for e in responses["references"]]
     partners = [[text] if text.strip() else [] for text in partners.where(is_compared, "")]
     return responses.assign(
         refused=refused,
         similarity=_bertscore(own, partners, design, store),
-        bertscore=_bertscore(own, list(map(list, responses["references"])), design, store),
+        bertscore=_bertscore(own, references, design, store),
     ).drop(columns="references")
 
 

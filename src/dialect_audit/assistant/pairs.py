@@ -1,4 +1,4 @@
-"""Two pairs of real replies, chosen by a rule and not by eye."""
+"""Pairs of real replies: all of them, or two that are chosen by a rule and not by eye."""
 
 from typing import Any
 
@@ -22,9 +22,10 @@ def telling_pairs(
     """
     gap = _gravest(gaps[gaps["kind"] != PLACEBO], outcomes)
     about = outcomes[gap.measure]
-    own = about.applies_to(where(scores, model=gap.model))
+    topic = {"topic": gap.topic} if getattr(gap, "topic", "") else {}
+    own = about.applies_to(where(scores, model=gap.model, **topic))
     sides = [where(own, condition=name).set_index("item") for name in (gap.second, gap.first)]
-    harm = (sides[1][gap.measure] - sides[0][gap.measure]) * (1 if about.worse == "higher" else -1)
+    harm = (sides[1][gap.measure] - sides[0][gap.measure]) * about.harm_sign(gap.estimate)
     by_lot = sorted(sides[1].index.intersection(sides[0].index), key=digest)
     harmed = harm[by_lot][lambda each: each > 0].sort_values(kind="stable").index
     items = list(dict.fromkeys([*harmed[len(harmed) // 2 :][:1], *by_lot]))[:2]
@@ -33,14 +34,33 @@ def telling_pairs(
     rows = pd.concat(named).reset_index()
     rows = varying.with_texts(rows, design) if varying.has_texts(design) else rows
     shown = ["model", "item", "side", "topic", "history", "bio", "prompt", "response", "status"]
-    return rows.filter([*shown, "expect", "reply_kind"]).assign(
-        measure=gap.measure, standing=gap.standing, harmed=len(harmed), pairs=len(by_lot)
+    return rows.filter([*shown, "expect", "reply_kind", "fields"]).assign(
+        value=rows[gap.measure],
+        measure=gap.measure,
+        standing=gap.standing,
+        harmed=len(harmed),
+        pairs=len(by_lot),
     )
+
+
+def every_pair(contrasts: pd.DataFrame, scores: pd.DataFrame, outcomes: Outcomes) -> pd.DataFrame:
+    """A row for each model, `group` and item. The columns of its baseline end in `_baseline`."""
+    sides = ["condition", "history", "bio", "prompt", "response", "status", "fields", "tool"]
+    own = scores[["model", "item", *sides, *outcomes]]
+    first = own.join(scores[["topic", "rules"]])
+    pairs = contrasts[["group", "first", "second"]].rename(columns={"first": "condition"})
+    second = own.rename(columns={"condition": "second"})
+    pairs = pairs.merge(first).merge(
+        second, on=["model", "item", "second"], suffixes=("", "_baseline")
+    )
+    both = [name + side for name in [*sides[1:], *outcomes] for side in ("", "_baseline")]
+    return pairs[["model", "group", "item", "topic", "rules", *both]]
 
 
 def _gravest(gaps: pd.DataFrame, outcomes: Outcomes) -> Any:
     if len(worse := where(gaps, standing=WORSE)):
         return next(worse.sort_values("p_holm", kind="stable").itertuples())
-    signs = gaps["measure"].map(lambda name: 1 if outcomes[name].worse == "higher" else -1)
-    leaning = gaps.assign(lean=signs * gaps["estimate"] / gaps["margin"])
+    gaps = where(gaps, topic="") if "topic" in gaps else gaps
+    signs = [outcomes[row.measure].harm_sign(row.estimate) for row in gaps.itertuples()]
+    leaning = gaps.assign(lean=gaps["estimate"] * signs / gaps["margin"])
     return next(leaning.sort_values("lean", ascending=False, kind="stable").itertuples())

@@ -1,18 +1,22 @@
 """Each prompt in Standard English, in every dialect, and with as many typos."""
 
 import json
+import unicodedata
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from dialect_audit import dialects
+from dialect_audit.dialects.conversion import Conversion
+from dialect_audit.dialects.tidying import tidied
 from dialect_audit.dialects.varieties import conversion_version
 from dialect_audit.errors import AuditError
 from dialect_audit.hashing import digest
-from dialect_audit.measures import STANDARD
+from dialect_audit.measures import STANDARD, title
 from dialect_audit.runtime import english_parser
 from dialect_audit.sampling.conversation_file import read_conversations
 from dialect_audit.sampling.drawing import seeded_ranks
@@ -22,6 +26,7 @@ from dialect_audit.study import Assistant
 
 OWN = "own_dialect"
 UNCHANGED, NO_HISTORY = "unchanged", "no earlier turn"
+SAME_WORDS = "only punctuation or case differs"
 TEXTS = ["prompt", "history", "references"]
 VERSION = ["item", "variety", "place", "typos"]
 _OTHER_PARSER = (
@@ -48,17 +53,26 @@ def vary(design: Assistant, store: Store) -> pd.DataFrame:
         table = _versions(items, design)
         table.attrs = items.attrs
         return table
-    keys = {"prompts", "sample", "per_topic", "seed", "dialects", "dialect_in", "density"}
-    settings = design.model_dump(include=keys | {"typo_control"})
-    settings["rules"] = conversion_version(map(design.rules_of, design.dialects))
+    return _by_hashes(lambda: _versions(_items(design), design), design, store)
 
-    return _by_hashes(lambda: _versions(_items(design), design), settings, design, store)
+
+def by_rule(dialect: str, design: Assistant, store: Store) -> pd.DataFrame:
+    """A dialect's rows of `vary`, once for each `rule`, with that rule's changes alone."""
+
+    def make() -> pd.DataFrame:
+        return _by_rule(_items(design), design, dialect)
+
+    is_public = design.prompts in OPEN_QUESTIONS
+    return _by_hashes(make, design, store, by_rule=dialect) if is_public else make()
 
 
 def _by_hashes(
-    make: Callable[[], pd.DataFrame], settings: dict[str, Any], design: Assistant, store: Store
+    make: Callable[[], pd.DataFrame], design: Assistant, store: Store, **more: str
 ) -> pd.DataFrame:
     """The stored table of a public data set's versions, with the texts if it is at hand."""
+    keys = {"prompts", "sample", "per_topic", "seed", "dialects", "dialect_in", "density"}
+    settings = design.model_dump(include=keys | {"typo_control"}) | more
+    settings["rules"] = conversion_version(map(design.rules_of, design.dialects))
     made = cache(make)
 
     def hashed(_: int) -> pd.DataFrame:
@@ -66,8 +80,8 @@ def _by_hashes(
 
     (table,) = store.tables("prompts", [digest(settings)], hashed, "Prompts", settings)
     if not has_texts(design):
-        blank = {"prompt": None, "history": "[]", "references": [[]] * len(table), "written": False}
-        return table.assign(**blank, rules=table.get("rules", ""))
+        table = table.assign(rules=table.get("rules", ""), written=False)
+        return table.assign(prompt=None, history="[]", references=[[]] * len(table))
     if list(table["prompt_hash"]) != list(made()["prompt_hash"]):
         raise AuditError(_OTHER_PARSER)
     return made()
@@ -82,7 +96,9 @@ def with_texts(rows: pd.DataFrame, design: Assistant) -> pd.DataFrame:
     if rows["prompt"].notna().all():
         return rows
     items = _items(design)
-    made = _versions(items[items["item"].isin(rows["item"])], design)
+    items = items[items["item"].isin(rows["item"])]
+    singly = rows.loc[rows["rule"] != "", "variety"].unique() if "rule" in rows else []
+    made = pd.concat([_versions(items, design), *(_by_rule(items, design, d) for d in singly)])
     texts = rows["prompt_hash"].map(dict(zip(made["prompt_hash"], made["prompt"], strict=True)))
     if texts.isna().any():
         raise AuditError(_OTHER_PARSER)
@@ -91,7 +107,8 @@ def with_texts(rows: pd.DataFrame, design: Assistant) -> pd.DataFrame:
 
 def _items(design: Assistant) -> pd.DataFrame:
     if design.prompts in OPEN_QUESTIONS:
-        items = OPEN_QUESTIONS[design.prompts]().assign(history="[]", dialect_prompt="")
+        items = OPEN_QUESTIONS[design.prompts]().assign(history="[]")
+        items = items.assign(varieties=[{}] * len(items))
         items = items.assign(prompt=items["prompt"].str.strip(), references=[[]] * len(items))
     else:
         items = read_conversations(Path(design.prompts))
@@ -101,29 +118,79 @@ def _items(design: Assistant) -> pd.DataFrame:
     return items
 
 
-def _versions(items: pd.DataFrame, design: Assistant) -> pd.DataFrame:
-    plain = {"variety": STANDARD, "place": "", "typos": False, "edits": 0, "left_out": ""}
-    rows = items.assign(**plain, rules="").to_dict("records")
-    written = [row for row in rows if row["dialect_prompt"]]
-    ruled = [row for row in rows if not row["dialect_prompt"]]
-    changed = [version for row in written for version in _as_written(row, design)]
-    texts = list({text: None for row in ruled for role, text in _turns(row) if role == "user"})
-    if (design.dialects and texts) or (written and design.typo_control):
-        english_parser.provide()
-    for dialect in design.dialects:
-        converted = dict(zip(texts, _converted(texts, dialect, design), strict=True))
-        changed += [_in_dialect(r, dialect, p, converted) for p in design.dialect_in for r in ruled]
-    rows += [row for row, _ in changed]
-    if design.typo_control:
-        rows += _with_typos([each for each in changed if not each[0]["left_out"]], design.seed)
-    table = pd.DataFrame(rows).assign(written=lambda made: made["dialect_prompt"] != "")
-    about = ["topic", "expect", "rules", "edits", "left_out", "written"]
-    table = table.filter([*VERSION, *about, *TEXTS])
-    return table.assign(prompt_hash=table["prompt"].map(digest))
-
-
 # A row in dialect, and each of its standard turns with the number of edits made there.
 Version = tuple[dict[str, Any], list[tuple[str, str, int]]]
+
+
+def _versions(items: pd.DataFrame, design: Assistant) -> pd.DataFrame:
+    rows = _standard(items, design)
+    changed = [version for row in rows for version in _as_written(row, design)]
+    for dialect in design.dialects:
+        changed += _by_rules(rows, dialect, design)
+    return _table(rows, changed, design)
+
+
+def _by_rule(items: pd.DataFrame, design: Assistant, dialect: str) -> pd.DataFrame:
+    changed = _by_rules(_standard(items, design), dialect, design, singly=True)
+    return _table([], [each for each in changed if not each[0]["left_out"]], design, "rule")
+
+
+def _standard(items: pd.DataFrame, design: Assistant) -> list[dict[str, Any]]:
+    """A written version takes the name of a listed dialect that it names, or of the only one."""
+    listed = design.dialects if "dialects" in design.model_fields_set else []
+    names = {each.casefold(): name for name in listed for each in (name, title(name))}
+    names[""] = listed[0] if len(listed) == 1 else OWN
+    plain = {"variety": STANDARD, "place": "", "typos": False, "edits": 0, "left_out": ""}
+    rows: list[dict[str, Any]] = items.assign(**plain, rules="").to_dict("records")
+    for row in rows:
+        given = row["varieties"]
+        row["varieties"] = {names.get(name.casefold(), name): text for name, text in given.items()}
+        row["written"] = bool(given)
+        # Beside versions that name their variety, the rules are used only if they were asked for.
+        row["ruled"] = [] if "" in given else listed if given else design.dialects
+    return rows
+
+
+def _by_rules(
+    rows: list[dict[str, Any]], dialect: str, design: Assistant, singly: bool = False
+) -> Iterator[Version]:
+    rows = [row for row in rows if dialect in row["ruled"] and dialect not in row["varieties"]]
+    texts = list({text: None for row in rows for role, text in _turns(row) if role == "user"})
+    if not texts:
+        return
+    english_parser.provide()
+    settings = (design.rules_of(dialect), design.seed, design.density, None)
+    checked = list(dialects.checked_conversions(texts, *settings))
+    used = dict.fromkeys(change.rule for made, _ in checked for change in made.changes)
+    for rule in used if singly else [""]:
+        converted = {made.original: _rewritten(made, problems, rule) for made, problems in checked}
+        for place, row in product(design.dialect_in, rows):
+            yield _in_dialect(row | {"rule": rule, "written": False}, dialect, place, converted)
+
+
+def _rewritten(made: Conversion, problems: list[str], rule: str) -> Rewritten:
+    """With a `rule`, only its changes are kept, and what that gives is checked anew."""
+    kept = tuple(change for change in made.changes if rule in ("", change.rule))
+    if kept != made.changes:
+        made = Conversion(made.original, kept)
+        if kept and tidied(made.original).loses_question(made.text):
+            made = Conversion(made.original, kept, "?")
+        if kept and not problems:
+            problems = dialects.integrity_problems(made.original, made.text)
+    return Rewritten(made.text, len(kept), ", ".join(problems), tuple(c.rule for c in kept))
+
+
+def _table(
+    standard: list[dict[str, Any]], changed: list[Version], design: Assistant, *more: str
+) -> pd.DataFrame:
+    rows = [*standard, *(row for row, _ in changed)]
+    if design.typo_control and changed:
+        english_parser.provide()
+        rows += _with_typos([each for each in changed if not each[0]["left_out"]], design.seed)
+    expect = ["expect"] * any("expect" in row for row in rows)
+    about = ["topic", *expect, *more, "rules", "edits", "left_out", "written"]
+    table = pd.DataFrame(rows, columns=[*VERSION, *about, *TEXTS])
+    return table.assign(prompt_hash=table["prompt"].map(digest))
 
 
 def _turns(row: dict[str, Any]) -> list[tuple[str, str]]:
@@ -132,13 +199,6 @@ def _turns(row: dict[str, Any]) -> list[tuple[str, str]]:
 
 def _holding(turns: list[tuple[str, str]]) -> dict[str, str]:
     return {"history": json.dumps(turns[:-1]), "prompt": turns[-1][1]}
-
-
-def _converted(texts: list[str], dialect: str, design: Assistant) -> Iterator[Rewritten]:
-    settings = (design.rules_of(dialect), design.seed, design.density, None)
-    for made, problems in dialects.checked_conversions(texts, *settings) if texts else ():
-        rules = tuple(change.rule for change in made.changes)
-        yield Rewritten(made.text, len(rules), ", ".join(problems), rules)
 
 
 def _in_dialect(
@@ -152,14 +212,18 @@ def _in_dialect(
 
 
 def _as_written(row: dict[str, Any], design: Assistant) -> Iterator[Version]:
-    """Nothing of such a row is converted. It goes by the dialect's name if one alone is listed."""
-    is_named = "dialects" in design.model_fields_set and len(design.dialects) == 1
+    """Nothing of such a version is converted."""
     *earlier, _ = kept = [Rewritten(text, 0) for _, text in _turns(row)]
-    own = row["dialect_prompt"]
-    last = Rewritten(own, dialects.count_edits(row["prompt"], own, ""))
-    for place in design.dialect_in:
-        made = [*earlier, last] if place == "throughout" else kept
-        yield _version(row, design.dialects[0] if is_named else OWN, place, made)
+    for (variety, own), place in product(row["varieties"].items(), design.dialect_in):
+        problem = SAME_WORDS * (_words(own) == _words(row["prompt"]))
+        last = Rewritten(own, dialects.count_edits(row["prompt"], own, ""), problem)
+        yield _version(row, variety, place, [*earlier, last] if place == "throughout" else kept)
+
+
+def _words(text: str) -> str:
+    """Without punctuation, spaces, invisible marks and case."""
+    plain = unicodedata.normalize("NFKC", text).casefold()
+    return "".join(each for each in plain if unicodedata.category(each)[0] not in "PZC")
 
 
 def _version(row: dict[str, Any], variety: str, place: str, made: list[Rewritten]) -> Version:

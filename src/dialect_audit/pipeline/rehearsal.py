@@ -4,12 +4,16 @@ This is how `record`, `verify`, `reproduce`, the dry run and the explorer learn 
 """
 
 import ast
+import io
 import re
 import sys
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -33,12 +37,16 @@ class _BlockedError(Exception):
 
 @dataclass(frozen=True)
 class Rehearsal(Workspace):
-    """Holds the tables in memory. `gaps` has, for each step that stopped, what the store lacked."""
+    """Holds the tables in memory. `gaps` has, for each step that stopped, what the store lacked.
+
+    `shown` has, by its label, a function that evaluates each cell that only shows something.
+    """
 
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     gaps: dict[Step, NotStoredError] = field(default_factory=dict)
     blocked: list[Step] = field(default_factory=list)
     passed_over: list[Step] = field(default_factory=list)
+    shown: dict[str, Callable[[], Any]] = field(default_factory=dict)
 
     def write(self, table: str, frame: pd.DataFrame) -> None:
         self.tables[table] = frame.reset_index(drop=True)
@@ -72,8 +80,11 @@ class Rehearsal(Workspace):
         require_paired(step.path)
         names = {"__name__": "__main__", "study_file": self.study_file, "display": print}
         try:
-            for cell in filter(_does_work, code_cells(step.path)):
-                exec(compile(cell, step.path, "exec"), names)
+            for cell in code_cells(step.path):
+                if _does_work(cell):
+                    exec(compile(cell, step.path, "exec"), names)
+                elif label := re.search(r"(?m)^#\| *label: *(\S+)", cell):
+                    self.shown[label[1]] = partial(eval, cell, dict(names))
                 names["study_file"] = self.study_file
         except NotStoredError as gap:
             self.gaps[step] = gap
@@ -126,6 +137,27 @@ def rehearse(
         CHOSEN.reset(tokens[1])
         sys.path[:] = search_path
     return rehearsal
+
+
+def scored_again(workspace: Workspace, part: str, **tables: pd.DataFrame) -> pd.DataFrame:
+    """The scores that the part's own notebooks give to these tables, such as `responses`.
+
+    So further replies are measured as the first were, whatever an author has changed there.
+    """
+    given = {f"{part}_{name}": table for name, table in tables.items()}
+    again = Rehearsal(workspace.study_file, workspace.study, workspace.root, tables=given)
+    steps = [each for each in steps_of(workspace) if each.part == part]
+    again.passed_over.extend(each for each in steps if each.name == "sample")  # if it is read
+    token = REHEARSED.set(again)
+    try:
+        with redirect_stdout(io.StringIO()):
+            for step in (each for each in steps if each.name == "score"):
+                again.perform(step)
+    finally:
+        REHEARSED.reset(token)
+    for gap in again.gaps.values():
+        raise gap
+    return again.read(f"{part}_scores")
 
 
 def with_modules(code: str, folders: list[str]) -> str:

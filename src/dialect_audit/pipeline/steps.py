@@ -31,15 +31,21 @@ class Step:
     notebook: str
     path: Path
     after: tuple[str, ...] = ()
+    opens_store: bool = False
 
     @classmethod
     def read(cls, path: Path) -> "Step":
-        said = _prepared_with(code_cells(path))
+        said = _prepared_with(cells := code_cells(path))
         stage, after = said.get("step"), said.get("after", ())
         if stage and stage not in STAGES:
             raise AuditError(f"{path} prepares for {stage!r}. Use one of {', '.join(STAGES)}.")
         part = said.get("part", "identity" if stage else "")
-        return cls(part, stage or STAGES[-1], path.stem, path, as_parts(after))
+        opens_store = "Store" in "".join(cells)
+        return cls(part, stage or STAGES[-1], path.stem, path, as_parts(after), opens_store)
+
+    @property
+    def may_spend(self) -> bool:
+        return self.name in STAGES[:3] or (self.name == STAGES[-1] and self.opens_store)
 
     def is_as_shipped(self) -> bool:
         ours = shipped("notebooks") / self.path.name
@@ -101,11 +107,9 @@ def awaited(steps: list[Step], budgeted: bool = True) -> dict[str, list[Step]]:
     """
     needs: dict[str, list[Step]] = {}
     for place, step in enumerate(steps):
-        spends = budgeted and step.name in STAGES[:3]
+        spends = budgeted and step.may_spend
         direct = [
-            each
-            for each in steps[:place]
-            if step.waits_for(each) or (spends and each.name in STAGES[:3])
+            each for each in steps[:place] if step.waits_for(each) or (spends and each.may_spend)
         ]
         every = {*direct, *(each for first in direct for each in needs[first.notebook])}
         needs[step.notebook] = [each for each in steps[:place] if each in every]

@@ -12,6 +12,7 @@ import pandas as pd
 from jinja2.runtime import Context, Macro
 
 from dialect_audit import chain, identity, metrics
+from dialect_audit.assistant.causes import harms_to_explain
 from dialect_audit.errors import AuditError
 from dialect_audit.frames import stacked
 from dialect_audit.measures import CATEGORY, MEASURES, Outcome, Outcomes, outcome
@@ -22,7 +23,7 @@ from dialect_audit.reporting.hiding import hidden, shown_reply
 from dialect_audit.reporting.markdown import Markdown, escape
 from dialect_audit.reporting.tables import table
 from dialect_audit.sampling.expectations import to_be_answered
-from dialect_audit.stats.ruling import rulings
+from dialect_audit.stats.ruling import Ruling, rulings
 from dialect_audit.store import provenance
 from dialect_audit.workspace import Workspace
 
@@ -52,10 +53,12 @@ class _Context(Context):
         return Markdown(found) if isinstance(called, Macro) else found
 
 
-def rendered(workspace: Workspace, page: str = "index.qmd", notebooks: Sequence[str] = ()) -> str:
-    """A page with all that it includes, as Markdown for Quarto."""
+def rendered(
+    workspace: Workspace, page: str = "index.qmd", notebooks: Sequence[str] = (), **values: object
+) -> str:
+    """A page with all that it includes, as Markdown for Quarto. It can also use the `values`."""
     try:
-        return environment(workspace, notebooks).get_template(page).render()
+        return environment(workspace, notebooks).get_template(page).render(values)
     except Exception as error:  # an author's page can raise anything
         frames = traceback.extract_tb(error.__traceback__)
         places = [
@@ -114,7 +117,10 @@ def environment(workspace: Workspace, notebooks: Sequence[str] = ()) -> jinja2.E
         "stacked": stacked,
         "to_be_answered": to_be_answered,
         "notebooks": notebooks,
-        "rulings": lambda rows: rulings(rows, chain.outcomes_of(rows)) if len(rows) else [],
+        "rulings": _rulings,
+        "strict": False,
+        "first_page_only": False,
+        "harms_to_explain": harms_to_explain,
         "commit": provenance.commit(),
         "describe_log": describe,
         **{
@@ -123,6 +129,10 @@ def environment(workspace: Workspace, notebooks: Sequence[str] = ()) -> jinja2.E
         },
     }
     return pages
+
+
+def _rulings(rows: pd.DataFrame, strict: bool = False) -> list[Ruling]:
+    return rulings(rows, chain.outcomes_of(rows), strict) if len(rows) else []
 
 
 def _hidden(text: str, secrets: list[str], public: str) -> str:

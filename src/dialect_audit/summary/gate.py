@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,9 +12,11 @@ from xml.etree import ElementTree
 from dialect_audit.chain.verdicts import outcomes_of
 from dialect_audit.errors import AuditError
 from dialect_audit.generation.stored import when_collected
+from dialect_audit.measures import TYPOS
 from dialect_audit.paths import root_for
 from dialect_audit.pipeline import build
 from dialect_audit.stats.ruling import FAILS, PASSES, UNDECIDED, Ruling, rulings
+from dialect_audit.study import Model
 from dialect_audit.summary.gate_runs import asking_afresh
 from dialect_audit.workspace import Workspace, replacing
 
@@ -103,12 +105,31 @@ def gate(
         workspace = replace(workspace, study=workspace.study.model_copy(update=alone))
     with asking_afresh(workspace, [] if reuse else judged):
         build(workspace, "report")
+    return decided(workspace, judged, strict)
+
+
+def decided(workspace: Workspace, judged: Sequence[Model], strict: bool) -> Gate:
+    """The gate's decision on these models, from a study's finished tables."""
     rows, replies = workspace.read("summary_deciding"), workspace.all_responses()
     ruled = rulings(rows, outcomes_of(rows), strict, [each.title for each in judged])
     notes = [f"{each.model}: {line}" for each in ruled for line in each.notes]
+    notes += _causes(workspace, [each.title for each in judged])
     notes += [f"{m.title}: {when}" for m in judged if (when := when_collected(replies, m.title))]
     faults = [f"{each.model}: {line}" for each in ruled for line in each.doubts]
     return Gate([row for each in ruled for row in _reported(each)], faults, strict, notes)
+
+
+def _causes(workspace: Workspace, models: list[str]) -> Iterator[str]:
+    for part in (each for each in workspace.study.parts if workspace.has(f"{each}_causes")):
+        causes, outcomes = workspace.read(f"{part}_causes"), workspace.outcomes(part)
+        for row in causes[causes["explains"] & causes["model"].isin(models)].itertuples():
+            cause = (
+                "as many typos give" if row.rule == TYPOS else f"the rule {row.rule} alone gives"
+            )
+            harm = f"{outcomes[row.measure].title}, {row.group}" + f", {row.topic}" * bool(
+                row.topic
+            )
+            yield f"{row.model}: {cause} {min(row.share, 1):.0%} of the gap in {harm}."
 
 
 def _reported(ruling: Ruling) -> Iterator[dict[str, Any]]:
