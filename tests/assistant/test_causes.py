@@ -127,7 +127,7 @@ def test_the_search_keeps_to_the_budget_and_goes_on_in_the_next_run(tmp_path, st
         monkeypatch.setattr(BUDGET, "spent", 0.0)
         priced = over_http(server) | {"price": {"input": 1e3, "output": 0}, "concurrency": 1}
         study = study_in(tmp_path, priced, {"max_cost": most})
-        return rehearse(study, store, lambda code: True), study
+        return rehearse(study, store, lambda code: True)
 
     monkeypatch.setattr(BUDGET, "limit", None)
     monkeypatch.setattr(BUDGET, "exhausted", False)
@@ -136,11 +136,11 @@ def test_the_search_keeps_to_the_budget_and_goes_on_in_the_next_run(tmp_path, st
         planned = plan(study_in(tmp_path, priced), store)
         rehearse(study_in(tmp_path, priced), store, until="generate")
         first = len(server.bodies)
-        stopped, study = run(2.0)
+        stopped = run(2.0)
         assert first < len(server.bodies) and BUDGET.spent <= 2
         assert "worse" in set(stopped.read("summary_primary")["standing"])
         assert "stopped, as the run reached its max_cost" in page_of(stopped)
-        assert "The rule **aint**" in page_of(run(100.0)[0])
+        assert "The rule **aint**" in page_of(run(100.0))
     asked = [body["message"] for body in server.bodies]
     most = int(re.search(r"up to (\d+) more requests", planned)[1])
     assert len(asked) == len(set(asked)) and most / 2 < len(asked) - first <= most
