@@ -10,7 +10,11 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs" / "reference.md"
 SOURCE = ROOT / "src"
-LOOSE_MODULES = {"measures": ["Outcome", "Outcomes"], "workspace": ["Workspace"]}
+LOOSE_MODULES = {
+    "auditing": ["audit", "Audit"],
+    "measures": ["Outcome", "Outcomes"],
+    "workspace": ["Workspace"],
+}
 OPENING = """# Functions
 
 The public functions and classes, by the module to import from `dialect_audit`. For how they fit
