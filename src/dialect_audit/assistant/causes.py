@@ -21,7 +21,7 @@ from dialect_audit.tracing import TRACE
 
 HARM = ["model", "group", "topic", "measure"]
 _COLUMNS = """
-rule label first second pairs first_mean second_mean estimate low high p p_holm margin verdict
+rule kind label first second pairs first_mean second_mean estimate low high p p_holm margin verdict
 standing share before after
 """.split()
 
@@ -132,7 +132,9 @@ def _rows(
         name = "As many typos" if row["rule"] == TYPOS else f"{row['rule']} alone"
         row["label"] = name + harm.label.removeprefix(harm.group)
         row["share"] = weight * row["estimate"] / harm.estimate
-        yield row | {n: getattr(harm, n) for n in HARM} | _example(own, row, harm, design)
+        yield (
+            row | {n: getattr(harm, n) for n in (*HARM, "kind")} | _example(own, row, harm, design)
+        )
 
 
 def _example(
