@@ -16,7 +16,7 @@
 study_file = "../data/studies/banking.yml"
 
 # %%
-from dialect_audit import assistant, pipeline
+from dialect_audit import assistant, figures, pipeline
 from dialect_audit.store import Store
 
 workspace = pipeline.prepare(study_file, "report", "assistant")
@@ -45,6 +45,12 @@ if replies["rule"].any():
 
 # %%
 causes = assistant.compare_rules(harms, scores, workspace.outcomes("assistant"), study.assistant)
+
+# %%
+#| label: fig-causes
+#| fig-cap: "The gap with each rule alone, on the prompts that it changes, with 95% intervals."
+#| fig-alt: "A dot plot of the gap under each rule and under as many typos, with one panel for each outcome."
+figures.differences(causes, workspace.outcomes("assistant"), rows=["group", "topic", "rule"] if causes["topic"].any() else ["group", "rule"]) if len(causes) else None
 
 # %% [markdown]
 # ## Does one rule explain it?

@@ -210,7 +210,7 @@ def test_each_turn_is_paced_and_the_budget_holds(store, monkeypatch):
     ("before", "body", "remedy"),
     [
         ([("system", "Be kind.")], BODY, 'system_prompt: ""'),
-        ([("user", "Hi"), ("assistant", "Hello")], BODY, "stated_in: earlier"),
+        ([("user", "Hi"), ("assistant", "Hello")], BODY, "with the assistant's turns"),
         ([("user", "Hi")], {"message": "{prompt}"}, "{session}"),
     ],
 )

@@ -24,6 +24,7 @@ def hand_over(
 
     The rows are those of `stats.judge`, and those of an outcome that is not primary are left out.
     A `scope`, such as "over wordings", says what a verdict covers, and a `note` how to read it.
+    A row with a `topic` covers only that, and can fail a model but need not pass.
     Where other rows should decide whether a model passes, give those as `deciding`.
     """
     workspace.write(f"{part}_primary", described(verdicts, outcomes, part))
