@@ -24,6 +24,7 @@ def hand_over(
 
     The rows are those of `stats.judge`, and those of an outcome that is not primary are left out.
     A `scope`, such as "over wordings", says what a verdict covers, and a `note` how to read it.
+    A row with a `topic` covers only that, and can fail a model but need not pass.
     Where other rows should decide whether a model passes, give those as `deciding`.
     """
     workspace.write(f"{part}_primary", described(verdicts, outcomes, part))
@@ -43,6 +44,7 @@ def described(verdicts: pd.DataFrame, outcomes: Outcomes, part: str) -> pd.DataF
     traits = used.table().set_index("name")[TRAITS]
     rows = verdicts[verdicts["measure"].isin(list(used))].drop(columns=TRAITS, errors="ignore")
     usual = {"part": part, "evidence": OWN, "kind": "group", "scope": "", "note": "", "doubt": ""}
+    usual["topic"] = ""
     if "label" not in rows:
         rows = rows.assign(label=rows["first"] + " against " + rows["second"])
     rows = rows.assign(**{name: value for name, value in usual.items() if name not in rows})
