@@ -47,7 +47,7 @@ if replies["rule"].any():
 causes = assistant.compare_rules(harms, scores, workspace.outcomes("assistant"), study.assistant)
 
 # %%
-#| label: fig-causes
+#| label: fig-rule-gaps
 #| fig-cap: "The gap with each rule alone, on the prompts that it changes, with 95% intervals."
 #| fig-alt: "A dot plot of the gap under each rule and under as many typos, with one panel for each outcome."
 figures.differences(causes, workspace.outcomes("assistant"), rows=["group", "topic", "rule"] if causes["topic"].any() else ["group", "rule"]) if len(causes) else None
