@@ -50,7 +50,7 @@ def estimates(compare: Callable) -> pd.DataFrame:
 # %% [markdown]
 # ## Could it be chance?
 #
-# One finding fails a release, so Holm's correction runs over all of a model's outcomes and groups at once.
+# A single harm that is shown, and is beyond its margin, fails a release. So Holm's correction runs over all of a model's outcomes and groups at once.
 # A fair assistant then fails at most one audit in twenty, whichever models stand beside it. Placebos are
 # a family of their own. With `by: topic`, each topic's comparisons join the same family, so that still holds.
 
