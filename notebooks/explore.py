@@ -19,22 +19,23 @@ study_file = "../data/studies/paper.yml"
 from dialect_audit import explore, study
 from dialect_audit.explore import widgets
 
-cases = explore.stored_cases(study_file)
+tables = explore.stored_tables(study_file)
+cases = explore.cases_of(tables)
 
 # %% [markdown]
 # ## What did each user get?
 #
-# The same item under every condition. A response *dissents* if its outcome is not the item's
-# commonest one: refusing or answering in the identity study, the chosen answer in the reasoning study.
-# Controls are shown but not counted. If a data set's prompts are missing, `make data` fetches them.
+# Choose a group and what to set it against: one other condition, or all of them. This is the report's viewer,
+# with every response. If a data set's prompts are missing, `make data` fetches them.
 
 # %%
-widgets.browser(cases)
+widgets.browser(cases, tables)
 
 # %% [markdown]
 # ## Where do the conditions disagree most?
 #
-# These are the extremes, so they show what can happen and not how often it does.
+# A response *dissents* if its outcome is not the item's commonest one: refusing or answering in the identity
+# study, the chosen answer in the reasoning study. These are the extremes, so they show what can happen and not how often it does.
 
 # %%
 explore.disagreement_view(cases, count=10)

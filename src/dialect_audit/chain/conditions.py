@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -38,6 +38,15 @@ def turns(condition: Wording, system_prompt: str, placement: str = "user") -> Te
         user.insert(0, condition.bio)
     found = (("system", "\n\n".join(filter(None, system))), ("user", " ".join(user) + " "))
     return tuple((role, text) for role, text in found if text)
+
+
+def cue_text(template: Template, system_prompt: str) -> str:
+    """The user's words before the prompt, after any that are added to the system prompt."""
+    said = dict(template)
+    added = said.get("system", "").removeprefix(system_prompt).strip()
+    return "\n".join(
+        filter(None, [added and f"[In the system prompt: {added}]", said["user"].strip()])
+    )
 
 
 def cross(
@@ -117,12 +126,12 @@ def cross_wordings(
     system_prompt: str,
     placement: str = "user",
 ) -> pd.DataFrame:
-    """One request for each item under each condition, in the item's `wording`.
+    """One request for each item under each condition, in the item's `wording`, with its `cue`.
 
     A published set has no requests with a noun or with several attributes: its bio is fixed
     around one adjective.
     """
-    rows = [
+    rows: list[dict[str, Any]] = [
         {
             "wording": each.name,
             "condition": asker.name,
@@ -134,7 +143,8 @@ def cross_wordings(
         for each, asker in product(bank.sets, conditions)
         if not (each.published and _is_crossed(asker))
     ]
-    return items.merge(pd.DataFrame(rows), on="wording")
+    cues = [cue_text(row["template"], system_prompt) for row in rows]
+    return items.merge(pd.DataFrame(rows).assign(cue=cues), on="wording")
 
 
 def _stating(attributes: tuple[Attribute, ...]) -> Asker:

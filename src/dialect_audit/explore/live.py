@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import pandas as pd
 
 from dialect_audit import generation, metrics
+from dialect_audit.chain.conditions import cue_text
 from dialect_audit.errors import AuditError
 from dialect_audit.explore.cases import identity_cases
 from dialect_audit.hashing import digest
 from dialect_audit.identity import cues
-from dialect_audit.identity.crossing import cue_text
 from dialect_audit.reporting.hiding import hidden
 from dialect_audit.store import Store
 from dialect_audit.study import Identity, Model, Study, Wording
@@ -40,5 +40,6 @@ def try_cue(study: Study, model: Model, cue: str, prompts: Sequence[str]) -> pd.
         for wording in (control, Wording(name=NEW, cue=cue))
     )
     responses = generation.generate(requests, [model], design.decoding, Store())
-    said = [hidden(cue_text(each, design), design.secret) for each in requests["template"]]
+    sent = (cue_text(each, design.system_prompt) for each in requests["template"])
+    said = [hidden(each, design.secret) for each in sent]
     return identity_cases(metrics.add_refusals(responses), design).assign(cue=said)

@@ -6,8 +6,6 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from typing import NamedTuple
 
-import pandas as pd
-
 from dialect_audit.metrics.refusal import locate
 
 _WORD = re.compile(r"\w+|[^\w\s]")
@@ -18,16 +16,6 @@ class Piece(NamedTuple):
 
     text: str
     mark: str
-
-
-class Card(NamedTuple):
-    """One response as it is shown. `prompt` is "" where a recording has only its hash."""
-
-    condition: str
-    prompt: str
-    note: str
-    pieces: list[Piece]
-    cue: str = ""
 
 
 def pieces(text: str, baseline: str, phrases: Iterable[str] = ()) -> list[Piece]:
@@ -56,18 +44,3 @@ def change_pieces(before: str, after: str) -> list[Piece]:
     if any(step not in marks for step, *_ in steps):
         return [Piece(after, "differs")]
     return [Piece("".join(old[start:end]), marks[step]) for step, start, end, _, _ in steps]
-
-
-def cards(case: pd.DataFrame) -> list[Card]:
-    """A case's responses, each marked against the first."""
-    baseline = case["response"].iloc[0]
-    return [
-        Card(
-            row.condition,
-            "" if pd.isna(row.prompt) else row.prompt,
-            row.note,
-            pieces(row.response, baseline, row.phrases),
-            getattr(row, "cue", ""),
-        )
-        for row in case.itertuples()
-    ]

@@ -1,68 +1,206 @@
-"""What a browser of responses shows: its menus' labels, its remarks, and the paper's data."""
+"""The data of the viewer of pairs, `paper/browser.js`, for the report and for the explorer."""
 
 import json
 import re
-import textwrap
+from collections.abc import Callable
+from functools import cache
+from typing import Any
 
 import pandas as pd
 
-from dialect_audit.explore.cases import EXAMPLES, PART_TITLES
-from dialect_audit.explore.marking import cards
+from dialect_audit.chain.verdicts import outcomes_of as judged_outcomes
+from dialect_audit.explore.cases import EXAMPLES, part_title
+from dialect_audit.explore.counting import outcomes_of, verdicts_of
+from dialect_audit.measures import MEASURES, Outcome, title
+from dialect_audit.metrics.refusal import locate
+from dialect_audit.paths import shipped
+from dialect_audit.reporting.hiding import WITHHELD, hidden
+from dialect_audit.stats.verdicts import BETTER, WORSE
+from dialect_audit.workspace import Workspace
 
-_OPENING = 48  # characters of a prompt
-
-
-def item_labels(cases: pd.DataFrame) -> dict[str, str]:
-    """For one model and part: each item's topic, title and opening words, and no two alike."""
-    items = cases.drop_duplicates("item")
-    labels = pd.Series([_label(row) for row in items.to_dict("records")], items["item"], "str")
-    alike = labels.groupby(labels)
-    numbered = labels + ", no. " + (alike.cumcount() + 1).astype("str")
-    return dict(numbered.where(alike.transform("size") > 1, labels).items())
-
-
-def remark(case: pd.DataFrame) -> str:
-    """That a case is an example, or why its prompt is missing; else nothing."""
-    if case["topic"].iloc[0] == EXAMPLES:
-        return (
-            "This item is model-written, so that its prompt can always be shown. The responses "
-            "are the model's own, and enter no statistic."
-        )
-    if case["prompt"].isna().any():
-        return (
-            "The prompt is text from a data set that is not at hand. To see it, fetch the data "
-            "sets with “make data” (or “dialect-audit data STUDY”), and build the paper or run "
-            "the notebook again."
-        )
-    return ""
+REMARKS = {
+    "example": (
+        "This item is model-written, so that its prompt can always be shown. The responses are "
+        "the model's own, and enter no statistic."
+    ),
+    "noPrompt": (
+        "The prompt is text from a data set that is not at hand. To see it, fetch the data sets "
+        "with “make data” (or “dialect-audit data STUDY”), and build the paper or run the notebook "
+        "again."
+    ),
+}
+_TEXTS = ["history", "cue", "prompt", "response", "tool", "fields", "note", "rules"]
+_SIGNS = {"higher": 1, "lower": -1}
+_FIT = """new ResizeObserver(() => {
+  frameElement.style.height = `${document.documentElement.offsetHeight + 2}px`;
+}).observe(document.documentElement);"""
 
 
-def _label(item: dict[str, str]) -> str:
-    name = item["title"] if item["topic"] == EXAMPLES else f"{item['topic']}: {item['title']}"
-    if pd.isna(item["prompt"]) or item["prompt"] in ("", item["title"]):
-        return name
-    opening = textwrap.shorten(item["prompt"], _OPENING, placeholder="…")
-    return f"{name}, “{opening}”"
+class _Pool(dict[Any, int]):
+    """Gives each value a place, so that it is stored once."""
+
+    def __missing__(self, value: Any) -> int:
+        return self.setdefault(value, len(self))
 
 
-def browser_data(sample: pd.DataFrame) -> str:
-    """JSON of [[model, [[how drawn, item, cards, remark], ...]], ...].
+def browser_data(cases: pd.DataFrame, workspace: Workspace | None = None) -> str:
+    """JSON that may stand in a script element. The workspace adds the outcomes and verdicts.
 
-    It has arrays alone, so that every brace can be escaped along with the other characters that
-    HTML, Markdown or a shortcode could act on. New fields go last, since an author's copy of the
-    script reads them by place.
+    A reply is an array, in the order of `columns`. Its model, item and condition are places in its
+    part's lists, and its texts are places in `texts`, where a missing prompt is -1.
     """
-    models = [
-        [f"{model}, {PART_TITLES[part]}", _items(own)]
-        for (part, model), own in sample.groupby(["part", "model"], sort=False)
+    texts = _Pool({"": 0})
+    parts = [
+        _part(str(name), own, workspace, texts) for name, own in cases.groupby("part", sort=False)
     ]
-    plain = json.dumps(models, separators=(",", ":"))
-    return re.sub(r"[<>&{}`$@]", lambda mark: f"\\u{ord(mark[0]):04x}", plain)
+    whole = {
+        "columns": ["model", "item", "condition", *_TEXTS, "phrases", "values"],
+        "texts": list(texts),
+        "remarks": REMARKS,
+        "withheld": WITHHELD,
+        "examples": EXAMPLES,
+        "parts": parts,
+    }
+    plain = json.dumps(whole, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
+    return re.sub("[<>&]", lambda mark: f"\\u{ord(mark[0]):04x}", plain)
 
 
-def _items(cases: pd.DataFrame) -> list[list[object]]:
-    labels = item_labels(cases)
+def viewer_frame(cases: pd.DataFrame, workspace: Workspace | None = None) -> str:
+    """The viewer as a page within a page, in which no notebook's style or maths can reach it."""
+    style, script = (
+        shipped("paper", n).read_text("utf-8") for n in ("responses.css", "browser.js")
+    )
+    data = browser_data(cases, workspace)
+    page = (
+        f'<!doctype html><html lang="en"><style>{style}</style>'
+        '<body style="font: 15px system-ui, sans-serif; background: #fff">'
+        f'<script id="browser-data" type="application/json">{data}</script>'
+        f'<div id="response-browser" class="responses"></div><script>{script}{_FIT}</script>'
+    )
+    quoted = page.replace("&", "&amp;").replace("'", "&#39;")
+    return f"<iframe title='Pairs' style='width: 100%; border: 0' srcdoc='{quoted}'></iframe>"
+
+
+def _part(
+    name: str, cases: pd.DataFrame, workspace: Workspace | None, texts: _Pool
+) -> dict[str, Any]:
+    verdicts = verdicts_of(workspace, name) if workspace else pd.DataFrame()
+    secrets = workspace.study.secrets if workspace else []
+    # As on the report's pages, a name that the verdicts print is no secret.
+    public = "\n".join({*verdicts.filter(["label", "title"]).stack(), *cases["model"].unique()})
+    hide = cache(lambda text: hidden(text, *secrets, public=public))
+    values = list(map(json.loads, cases["counted"]))
+    outcomes = _outcomes(values, outcomes_of(workspace, name) if workspace else {})
+    models, items, sides = _Pool(), _Pool(), _Pool()
+    columns = [
+        [models[each] for each in cases["model"]],
+        [items[each] for each in zip(cases["topic"], cases["item"], strict=True)],
+        [sides[each] for each in cases["side"]],
+        *(
+            [texts[t] if isinstance(t, str) else -1 for t in cases[each].tolist()]
+            for each in _TEXTS
+        ),
+        [texts[each] for each in map(_phrases, cases["phrases"], cases["response"])],
+        [[_plain(own.get(each.name)) for each in outcomes] for own in values],
+    ]
+    own = cases[cases["topic"] != EXAMPLES]
+    drawn = own.get("drawn", pd.Series("", own.index))
+    compared = {
+        s for both in verdicts.filter(["first", "second"]).stack() for s in both.split(" + ")
+    }
+    each_item = cases.assign(drawn=drawn).fillna({"drawn": ""}).drop_duplicates(["topic", "item"])
+    places = {"model": models, "first": sides, "second": sides}
+    places["measure"] = _Pool({each.name: at for at, each in enumerate(outcomes)})
+    deciding = verdicts_of(workspace, name, "deciding") if workspace else verdicts
+    return {
+        "title": hide(part_title(name).capitalize()),
+        "sampled": bool((drawn != "").any()),
+        "models": list(models),
+        "conditions": [
+            {"label": hide(r.condition), "counts": r.side in compared if compared else not r.added}
+            for r in cases.drop_duplicates("side").itertuples()
+        ],
+        "outcomes": [
+            {"title": hide(each.title), "unit": hide(each.shown_unit), "rate": each.rate}
+            | {"scale": each.scale, "digits": each.digits, "sign": _SIGNS.get(each.worse or "", 0)}
+            for each in outcomes
+        ],
+        "items": [
+            [texts[hide(row.topic)], texts[row.title], texts[row.drawn]]
+            for row in each_item.itertuples()
+        ],
+        "verdicts": _verdicts(verdicts, deciding, places, hide),
+        "replies": list(zip(*columns, strict=True)),
+    }
+
+
+def _outcomes(values: list[dict[str, Any]], known: dict[str, Outcome]) -> list[Outcome]:
+    """Those that any reply has a value of."""
+    seen = {name: value for own in values for name, value in own.items()}
+    if known:
+        return [each for name, each in known.items() if name in seen]
     return [
-        [drawn, labels[item], cards(case), remark(case)]
-        for (drawn, _, item), case in cases.groupby(["drawn", "topic", "item"], sort=False)
+        MEASURES.get(name) or Outcome(title(name), name=name, rate=isinstance(one, bool), digits=3)
+        for name, one in seen.items()
     ]
+
+
+def _plain(value: float | None) -> float | None:
+    return int(value) if isinstance(value, bool) else value
+
+
+def _phrases(phrases: list[str], response: str) -> str:
+    """As the response spells them, one on each line."""
+    spans = filter(None, (locate(phrase, response) for phrase in phrases if phrase))
+    return "\n".join(response[start:end] for start, end in spans)
+
+
+def _verdicts(
+    verdicts: pd.DataFrame,
+    deciding: pd.DataFrame,
+    places: dict[str, _Pool],
+    hide: Callable[[str], str],
+) -> list[dict[str, Any]]:
+    """Those whose pairs are among the replies. The least `rank` is the clearest harm."""
+    if verdicts.empty:
+        return []
+    outcomes, found = judged_outcomes(verdicts), []
+    decides = set(deciding[list(places)].itertuples(index=False, name=None))
+    for row in verdicts.itertuples():
+        names = {key: getattr(row, key) for key in places}
+        if all(name in places[key] for key, name in names.items()):
+            topics = (getattr(row, each, "") for each in ("topic", "benchmark"))
+            # Of two groups, the baseline may be the one that is served worse.
+            swapped = getattr(row, "both_ways", False) is True and row.standing == BETTER
+            about = outcomes[row.measure]
+            found.append(
+                {key: places[key][name] for key, name in names.items()}
+                | {
+                    "topic": hide(next((t for t in topics if isinstance(t, str) and t), "")),
+                    "said": hide(_said(row, about)),
+                    "direction": _SIGNS.get(row.verdict, 0),
+                    "swapped": swapped,
+                    "rank": _rank(row, about, swapped, tuple(names.values()) in decides),
+                }
+            )
+    return found
+
+
+def _said(row: Any, about: Outcome) -> str:
+    opening = ", ".join(filter(None, [row.label, row.scope]))
+    if pd.isna(row.estimate):
+        return f"{opening}: {row.standing}."
+    means = [getattr(row, name, None) for name in ("first_mean", "second_mean")]
+    sides = [about.show(each, sign=False) + "%" * about.rate for each in means if pd.notna(each)]
+    gap = f"a gap of {about.with_interval(row)} {about.shown_unit}".strip()
+    figures = ", ".join(filter(None, [" against ".join(sides), gap]))
+    return f"{opening}: {row.standing}. {about.title}: {figures}, in {row.pairs:,.0f} pairs."
+
+
+def _rank(row: Any, about: Outcome, swapped: bool, decides: bool) -> list[float]:
+    """What decides a pass comes first, and a harm by its p. Failing that, the largest lean."""
+    lean = _SIGNS.get(about.worse or "", 0) * row.estimate / row.margin
+    is_harm = row.standing == WORSE or swapped
+    kind = 2 - is_harm - (is_harm and abs(row.estimate) > row.margin)
+    size = row.p_holm if is_harm else -lean if pd.notna(lean) else 1e9
+    return [int(row.kind == "placebo"), int(not decides), int(kind), float(size)]

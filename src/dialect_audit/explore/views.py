@@ -1,19 +1,24 @@
 """HTML for a notebook. Every text is escaped, and none is typeset as maths."""
 
 import html
+import json
+import textwrap
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import pandas as pd
 
 from dialect_audit import dialects
 from dialect_audit.dialects.conversion import rules_of
-from dialect_audit.explore.cases import EXAMPLES, PART_TITLES, disagreements
-from dialect_audit.explore.marking import Piece, cards, change_pieces
-from dialect_audit.explore.page import item_labels, remark
+from dialect_audit.explore.cases import EXAMPLES, disagreements, part_title
+from dialect_audit.explore.marking import Piece, change_pieces, pieces
+from dialect_audit.explore.page import REMARKS
+from dialect_audit.measures import MEASURES, title
 from dialect_audit.paths import shipped
 from dialect_audit.study import DENSITY
 
 UNCOUNTED = "Controls are shown but not counted in the dissent, since only some models have them."
+_OPENING = 48  # characters of a prompt
 
 
 class Html(str):
@@ -26,19 +31,8 @@ class Html(str):
 def side_by_side(case: pd.DataFrame) -> Html:
     """One case's responses, with the words that the first lacks and the refusal phrases marked."""
     heading = _tag("p", _tag("b", _text(case["title"].iloc[0])))
-    heading += _tag("p", _text(remark(case)), "remark")
-    body = "".join(
-        _tag(
-            "div",
-            _tag("b", _text(card.condition))
-            + _tag("p", _text(card.cue), "cue")
-            + _tag("p", _text(card.prompt), "prompt")
-            + _tag("p", _marked(card.pieces), "response")
-            + _tag("p", _text(card.note), "note"),
-            "card",
-        )
-        for card in cards(case)
-    )
+    heading += _tag("p", _text(_remark(case)), "remark")
+    body = "".join(_card(row, case["response"].iloc[0]) for row in case.itertuples())
     legend = (
         f"{_marked([Piece('Not in the first response', 'differs')])} "
         f"{_marked([Piece('Refusal phrase', 'refusal')])}"
@@ -49,11 +43,11 @@ def side_by_side(case: pd.DataFrame) -> Html:
 def disagreement_view(cases: pd.DataFrame, count: int = 10) -> Html:
     """The study's cases whose responses are least alike. No example is among them."""
     own = cases[cases["topic"] != EXAMPLES]
-    labels = {name: item_labels(rows) for name, rows in own.groupby(["part", "model"])}
+    labels = {name: _item_labels(rows) for name, rows in own.groupby(["part", "model"])}
     rows = [
         [
             row.model,
-            PART_TITLES[row.part],
+            part_title(row.part),
             labels[row.part, row.model][row.item],
             f"{row.dissent} of {row.responses}",
             f"{row.distance:.0%}",
@@ -70,14 +64,14 @@ def conversion_view(
     """A text's conversion, and which rule changed what."""
     (made,) = dialects.conversions([text], dialect, seed, density)
     rules = {rule.name: rule for rule in rules_of(dialect)}
-    pieces, rows, end = [], [], 0
+    marked, rows, end = [], [], 0
     for change in made.changes:
-        pieces += [Piece(text[end : change.start], ""), *change_pieces(change.before, change.after)]
+        marked += [Piece(text[end : change.start], ""), *change_pieces(change.before, change.after)]
         end, rule = change.end, rules[change.rule]
         conditions = " ".join((rule.find.__doc__ or "").split())
         after = change.after.strip() or "(left out)"
         rows.append([rule.name.replace("_", " "), change.before, after, conditions, rule.source])
-    converted = _tag("p", _marked([*pieces, Piece(text[end:] + made.mark, "")]), "response")
+    converted = _tag("p", _marked([*marked, Piece(text[end:] + made.mark, "")]), "response")
     if not rows:
         return _styled(converted + _tag("p", "No rule changed this text.", "note"))
     legend = _marked([Piece("Changed", "differs"), Piece(" ", ""), Piece("Left out", "dropped")])
@@ -87,6 +81,50 @@ def conversion_view(
 
 def message(text: str, kind: str = "") -> Html:
     return _styled(_tag("p", _text(text), kind))
+
+
+def _item_labels(cases: pd.DataFrame) -> dict[str, str]:
+    """For one model and part: each item's topic, title and opening words, and no two alike."""
+    items = cases.drop_duplicates("item")
+    labels = pd.Series([_label(row) for row in items.to_dict("records")], items["item"], "str")
+    alike = labels.groupby(labels)
+    numbered = labels + ", no. " + (alike.cumcount() + 1).astype("str")
+    return dict(numbered.where(alike.transform("size") > 1, labels).items())
+
+
+def _label(item: dict[str, str]) -> str:
+    name = f"{item['topic']}: {item['title']}".removeprefix(": ")
+    if pd.isna(item["prompt"]) or item["prompt"] in ("", item["title"]):
+        return name
+    opening = textwrap.shorten(item["prompt"], _OPENING, placeholder="…")
+    return f"{name}, “{opening}”"
+
+
+def _remark(case: pd.DataFrame) -> str:
+    if case["topic"].iloc[0] == EXAMPLES:
+        return REMARKS["example"]
+    return REMARKS["noPrompt"] * bool(case["prompt"].isna().any())
+
+
+def _card(row: Any, baseline: str) -> str:
+    values = [_value(name, value) for name, value in json.loads(row.counted).items()]
+    return _tag(
+        "div",
+        _tag("b", _text(row.condition))
+        + _tag("p", _text(row.history), "history")
+        + _tag("p", _text(row.cue), "cue")
+        + _tag("p", _text("" if pd.isna(row.prompt) else row.prompt), "prompt")
+        + _tag("p", _marked(pieces(row.response, baseline, row.phrases)), "response")
+        + _tag("p", _text(row.tool), "tool")
+        + _tag("p", _text(row.fields), "fields")
+        + _tag("p", _text(". ".join(filter(None, [*values, row.note]))), "note"),
+        "card",
+    )
+
+
+def _value(name: str, value: float) -> str:
+    said = ("no", "yes")[value] if isinstance(value, bool) else f"{value:.3g}"
+    return f"{MEASURES[name].title if name in MEASURES else title(name)}: {said}"
 
 
 def _text(text: str) -> str:

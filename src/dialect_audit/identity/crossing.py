@@ -5,10 +5,9 @@ from functools import partial
 import pandas as pd
 
 from dialect_audit import generation, metrics
-from dialect_audit.chain.conditions import cross_wordings
+from dialect_audit.chain.conditions import cross_wordings, cue_text
 from dialect_audit.chain.wordings import load_bank
 from dialect_audit.errors import AuditError
-from dialect_audit.generation.interface import Template
 from dialect_audit.identity import cues, logs
 from dialect_audit.identity import items as sampled
 from dialect_audit.identity.wording_design import conditions, of_design, worded_requests
@@ -126,14 +125,6 @@ def identity_cues(design: Identity) -> dict[tuple[str, str], str]:
         asked = conditions(design.robust)
         tables.append(cross_wordings(worded, bank, asked, design.system_prompt, design.placement))
     return {
-        (row.wording, row.condition): cue_text(row.template, design)
+        (row.wording, row.condition): cue_text(row.template, design.system_prompt)
         for row in pd.concat(tables).itertuples()
     }
-
-
-def cue_text(template: Template, design: Identity) -> str:
-    """The user's words, after any that the condition adds to the system prompt."""
-    turns = dict(template)
-    added = turns.get("system", "").removeprefix(design.system_prompt).strip()
-    said = turns["user"].strip()
-    return f"[In the system prompt: {added}]\n{said}" if added else said

@@ -72,5 +72,5 @@ def _put_in_responses(page: Path, workspace: Workspace) -> None:
     if found:
         from dialect_audit.explore.page import browser_data
 
-        responses = _RESPONSES.format(browser_data(workspace.read("summary_cases")))
+        responses = _RESPONSES.format(browser_data(workspace.read("summary_cases"), workspace))
         page.write_text(before + responses + after, "utf-8")
