@@ -66,8 +66,9 @@ def _rows(
     rows = scores[scores["condition"].isin(first + second)]
     rows = rows[rows.groupby("item")["item"].transform("size") == len(first + second)]
     # What thinking left no room for is our limit's doing, and says nothing of the assistant.
-    is_used_up = rows["detail"] == LIMIT_USED_UP
-    rows = rows.assign(**{name: rows[name].mask(is_used_up) for name in outcomes})
+    rows = rows.reset_index(drop=True)
+    known = rows[rows["detail"] != LIMIT_USED_UP]
+    rows = rows.assign(**{name: each.applies_to(known)[name] for name, each in outcomes.items()})
     cluster = "wording" if (rows.get("wording", pd.Series()) != "").any() else None
     sides = pd.DataFrame({"first": [first], "second": [second]})
     found = stats.compare_each(rows, list(outcomes), sides, cluster=cluster)
