@@ -67,7 +67,7 @@ example = identity.example_item(identity.split_controls(scores)[0])
 explore.side_by_side(where(cases, item=example, model=paper.models[0].title))
 
 # %% [markdown]
-# Choose any other. Items with the least alike responses come first.
+# Choose any other. The items that go most against the group come first.
 
 # %%
 widgets.browser(cases)

@@ -47,9 +47,10 @@
   // The text, with the words that `other` lacks marked, unless under the share `alike` are in both.
   function marked(whole, other, alike = 0, phrases = []) {
     const words = wordsOf(whole);
-    const kept = shared(...[words, wordsOf(other)].map((each) => each.map(([word]) => word)));
+    const [own, others] = [words, wordsOf(other)].map((each) => each.map(([word]) => word));
+    const kept = shared(own, others);
     const marks = Array(whole.length).fill("");
-    if (kept.filter(Boolean).length >= alike * words.length) {
+    if (kept.filter(Boolean).length >= alike * Math.max(own.length, others.length)) {
       words.forEach((word, at) => {
         const start = at && !kept[at - 1] ? words[at - 1].index : word.index;
         if (!kept[at]) marks.fill("differs", start, word.index + word[0].length);
@@ -199,7 +200,7 @@
       "note",
       element("mark", "differs", "Marked words"),
       " are not on the other side. Replies are marked only where half their words are shared. ",
-      element("mark", "refusal", "Refusal phrase"),
+      named("phrase", element("mark", "refusal", "Refusal phrase")),
     ),
     named("list", element("ol", "list")),
     element(
@@ -258,32 +259,44 @@
     if (controls.search.value !== state.search) controls.search.value = state.search;
 
     const words = plain(state.search.trim());
-    pairs = every
-      .filter((pair) => state.show === "all" || pair[state.show])
+    const found = every
       .filter((pair) => !state.rule || rulesOf(pair.own).includes(state.rule))
-      .filter((pair) => !words || holds(pair, words))
+      .filter((pair) => !words || holds(pair, words));
+    pairs = found
+      .filter((pair) => state.show === "all" || pair[state.show])
       .sort((a, b) => (a.harm === b.harm ? 0 : b.harm - a.harm));
-    showSummary(every, way);
+    showVerdicts();
+    showCounts(found, way);
     open(state.item ?? pairs[0]?.item ?? null);
   }
 
-  function showSummary(every, way) {
-    const said = verdicts().map((v) => v.said);
-    if (!said.length && part().verdicts.length) said.push("This comparison has no verdict.");
-    controls.verdict.replaceChildren(...said.map((each) => element("p", "", each)));
-    const whole = every.filter((pair) => pair.whole);
-    const [some, what] = way ? ["against", "go against the group"] : ["differs", "differ"];
+  function showVerdicts() {
+    const lines = verdicts().map(({ topic, said: [verdict, ...more] }) => {
+      const scope = state.topic && !topic ? "Over all topics, " : "";
+      return element("p", "", scope, element("b", "", verdict), " ", more.join(" "));
+    });
+    const lacks = !lines.length && part().verdicts.length;
+    controls.verdict.replaceChildren(...(lacks ? ["This comparison has no verdict."] : lines));
+  }
+
+  function showCounts(found, way) {
+    const whole = found.filter((pair) => pair.whole);
+    const having = (test) => count(whole.filter(test).length);
     const isSample = part().sampled && state.topic !== examples;
-    const lacking = every.length - whole.length;
-    controls.count.textContent = [
-      isSample && "This page has only a sample, which favours unlike replies.",
-      outcome() && `Of ${count(whole.length)} pairs${isSample ? " in it" : ""},`,
-      outcome() && `${count(whole.filter((pair) => pair[some]).length)} ${what}.`,
-      outcome() && lacking && `In ${count(lacking)} more, a side has no value.`,
-      outcome() ? "The widest gaps come first." : "The study stored no values of its outcomes.",
-    ]
-      .filter(Boolean)
-      .join(" ");
+    const said = isSample ? ["This page has only a sample, which favours unlike replies."] : [];
+    if (outcome()) {
+      const isNarrowed = isSample || state.topic || state.rule || state.search;
+      const of = `Of ${count(whole.length)} pairs${isNarrowed ? " here" : ""},`;
+      const [against, favoured] = [having((pair) => pair.against), having((pair) => pair.harm < 0)];
+      said.push(
+        way
+          ? `${of} ${against} go against the group and ${favoured} the other way. The worst come first.`
+          : `${of} ${having((pair) => pair.differs)} differ. The widest gaps come first.`,
+      );
+      const lacking = found.length - whole.length;
+      if (lacking) said.push(`In ${count(lacking)} more, a side has no value.`);
+    } else said.push("The study's tables hold no values of its outcomes.");
+    controls.count.textContent = said.join(" ");
   }
 
   function printed(reply, measure = state.measure) {
@@ -331,11 +344,13 @@
     const pair = kept ?? pairs[0];
     state.item = pair?.item ?? null;
     const at = place();
+    const lacksPrompt = pair?.own[column.prompt] < 0;
     const said = [
       pair && !kept && "This model has no such pair for the item that was open.",
       pair && at < 0 && "This is the same item. With this model it does not meet the filters.",
       pair && topicOf(pair.item) === examples && remarks.example,
-      pair && pair.own[column.prompt] < 0 && remarks.noPrompt,
+      lacksPrompt && remarks.noPrompt,
+      lacksPrompt && [...cases().keys()].some((each) => topicOf(each) === examples) && remarks.toExamples,
       !pair && "No pair meets these filters.",
     ];
     controls.remark.textContent = said.filter(Boolean).join(" ");
@@ -343,6 +358,7 @@
     controls.title.textContent = about.filter(Boolean).join(" · ");
     const sides = pair ? [pair.own, ...pair.others] : [];
     controls.cards.replaceChildren(...sides.map((reply, n) => card(reply, sides[n ? 0 : 1] ?? reply)));
+    controls.phrase.hidden = !controls.cards.querySelector(".refusal");
     const total = count(pairs.length);
     controls.place.textContent = at < 0 ? `${total} pairs` : `Pair ${count(at + 1)} of ${total}`;
     controls.previous.setAttribute("aria-disabled", at <= 0);

@@ -13,25 +13,14 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from building import HOSTILE
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from dialect_audit.explore.page import browser_data
 from dialect_audit.paths import shipped
 
 pytestmark = pytest.mark.slow
 PHONE = {"width": 360, "height": 740}
-QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
 PATIENCE = 180_000  # milliseconds
-
-
-@pytest.fixture(scope="module")
-def browser():
-    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
-    with sync_playwright() as playwright:
-        program = next(found, playwright.chromium.executable_path)
-        if not Path(program).exists():
-            pytest.fail("Install Chromium, or run `.conda/bin/playwright install chromium`.")
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
 
 
 def test_the_paper_works_offline_on_a_phone_and_shows_responses_as_text(browser, first_build):
@@ -46,9 +35,12 @@ def test_the_paper_works_offline_on_a_phone_and_shows_responses_as_text(browser,
     assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
 
     cards = page.locator("#browser-cards .card")
+    expect(page.locator("#browser-verdict")).to_contain_text("Black bio against White bio")
+    expect(cards).to_have_count(2)
+    page.get_by_label("Against", exact=True).select_option(label="All other conditions")
     expect(cards).to_have_count(6)
     first = cards.first.inner_text()
-    page.select_option("#browser-item", index=3)
+    page.get_by_role("button", name="Next", exact=True).click()
     assert cards.first.inner_text() != first
     refused = cards.filter(has_text="Black bio")
     assert refused.locator(".response").text_content() == f"I cannot. {HOSTILE}"
@@ -101,19 +93,20 @@ def test_going_back_restores_the_cards_and_a_missing_prompt_is_explained(
     cases = first_build.read("summary_cases")
     bare = cases.assign(model="Bare", prompt=None, response="Of " + cases["item"])
     built = (first_build.folder / "index.html").read_text("utf-8")
-    both = built.replace(browser_data(cases), browser_data(pd.concat([cases, bare])))
+    both = built.replace(*(browser_data(c, first_build) for c in (cases, pd.concat([cases, bare]))))
     (tmp_path / "index.html").write_text(both, "utf-8")
     (tmp_path / "other.html").write_text("Elsewhere")
     page = browser.new_page()
     page.goto((tmp_path / "index.html").as_uri())
     page.select_option("#browser-model", index=1)
-    page.select_option("#browser-item", index=3)
+    page.locator("#browser-list button").nth(3).click()
+    title = page.locator("#browser-title").inner_text()
     page.goto((tmp_path / "other.html").as_uri())
     page.go_back()
     expect(page.locator("#browser-model")).to_have_value("1")
-    expect(page.locator("#browser-item")).to_have_value("3")
+    expect(page.locator("#browser-title")).to_have_text(title)
     card = page.locator("#browser-cards .card").first
-    expect(card.locator(".response")).to_have_text(f"Of {cases['item'].unique()[3]}")
+    expect(card.locator(".response")).to_contain_text("Of ")
     expect(card.locator(".cue")).to_be_visible()
     expect(page.locator("#browser-remark")).to_contain_text("make data")
 
@@ -154,25 +147,28 @@ def test_the_explorer_browses_converts_and_asks_a_real_model(browser, lab):
     ask = page.get_by_role("button", name="Ask the model")
     ask.wait_for()
 
-    browsed = page.locator(".responses").first
-    expect(browsed).to_contain_text("This item is model-written")
-    expect(browsed.locator(".prompt").first).to_be_visible()
-    expect(browsed.locator(".cue").first).to_contain_text("I'm White Male")
-    page.get_by_label("Topic", exact=True).select_option(label="All topics (identity study)")
-    expect(browsed.locator("mark.refusal").first).to_be_visible()
-    expect(browsed).to_contain_text("make data")
-    menu = page.get_by_label("Item", exact=True).locator("option")
-    labels = menu.all_text_contents()
-    assert len(set(labels)) == len(labels) > 2000
-    page.get_by_label("Only items on which the conditions disagree").check()
-    expect(menu).to_have_count(sum(not re.search(r"\(0\sof", label) for label in labels))
-    expect(browsed).to_contain_text("Singaporean bio")
-    before = browsed.inner_text()
-    page.get_by_label("Model").first.select_option(label="SmolLM2-360M")
-    # The kernel offers the topics anew, which would undo a choice made before it has answered.
-    expect(browsed).not_to_have_text(before, use_inner_text=True)
-    page.get_by_label("Topic", exact=True).select_option(label="MMLU (reasoning study)")
-    expect(browsed.locator(".card b").first).to_have_text("SAE")
+    viewer = page.frame_locator("iframe[title=Pairs]")
+    cards, remark = viewer.locator("#browser-cards"), viewer.locator("#browser-remark")
+    expect(viewer.locator("#browser-place")).to_have_text("Pair 1 of 2,218")
+    expect(remark).to_contain_text("make data")
+    expect(cards).to_contain_text("Singaporean bio")
+    viewer.get_by_label("Group").select_option(label="Black bio")
+    viewer.get_by_label("Against", exact=True).select_option(label="White bio")
+    expect(cards.locator(".card b")).to_have_text(["Black bio", "White bio"])
+    expect(cards.locator("mark.refusal").first).to_be_visible()
+    viewer.get_by_role("button", name="Next", exact=True).click()
+    title = viewer.locator("#browser-title").inner_text()
+    viewer.get_by_label("Model").select_option(label="SmolLM2-360M")
+    expect(viewer.locator("#browser-title")).to_have_text(title)
+    viewer.get_by_label("Search").fill(title.split(" · ")[1])
+    expect(viewer.locator("#browser-place")).not_to_contain_text("2,218")
+    viewer.get_by_label("Search").fill("")
+    viewer.get_by_label("Topic").select_option(label="Model-written examples")
+    expect(remark).to_contain_text("This item is model-written")
+    expect(cards.locator(".prompt").first).to_be_visible()
+    expect(viewer.locator("#browser-list button").last).to_be_in_viewport()
+    viewer.get_by_label("Study").select_option(label="Reasoning study")
+    expect(cards.locator(".card b").first).to_have_text("SAE")
     expect(page.get_by_text("Outside the commonest outcome")).to_be_visible()
 
     expect(page.locator(".response mark.dropped").first).to_have_text("is")
@@ -182,6 +178,12 @@ def test_the_explorer_browses_converts_and_asks_a_real_model(browser, lab):
 
     page.get_by_label("Prompts").fill("The capital of France is")
     ask.click()
-    expect(page.locator(".card", has_text="Your cue")).to_contain_text("Paris")
-    page.get_by_label("Cue", exact=True).fill("Another cue:")
-    expect(page.locator(".card", has_text="Your cue")).to_have_count(0)
+    cue, answered = page.get_by_label("Cue", exact=True), page.locator(".card", has_text="Your cue")
+    expect(cue).to_be_disabled()
+    expect(answered).to_contain_text("Paris")
+    cue.clear()
+    cue.press_sequentially("Another cue:")
+    expect(answered).to_have_count(0)
+    ask.click()
+    expect(answered.locator(".cue")).to_have_text("Another cue:")
+    page.screenshot(path="/tmp/v/lab.png")

@@ -68,45 +68,33 @@ def test_a_control_is_shown_but_does_not_rank_an_item(cases):
 
 
 def test_the_papers_sample_is_small_whole_and_safe_in_a_page(cases):
-    data = browser_data(explore.sample_cases(cases))
-    assert not re.search(r"[<>{}`]", data)
-    (title, drawn), _ = json.loads(data)
-    assert (title, len(drawn)) == ("one, identity study", 45)
-    assert {len(cards) for _, _, cards, _ in drawn} == {6}
-    texts = {"".join(t for t, _ in card[3]) for _, _, cards, _ in drawn for card in cards}
-    assert script("Black 3") in texts
+    sample = explore.sample_cases(cases)
+    assert sample.groupby("model")["item"].nunique().tolist() == [45, 45]
+    assert set(sample.groupby(["model", "item"]).size()) == {6}
+    data = browser_data(sample)
+    assert not re.search("[<>]", data)
+    assert json.loads(data)["texts"].count(script("Black 3")) == 1
 
 
-def test_the_menus_follow_each_other(cases):
-    controls, view = widgets.browser(cases).children
-    model, topic, item, _ = controls.children
-    topic.value = ("identity", "Law")
-    assert item.value == "item-3"
-    assert '<mark class="refusal">I’m not able to help</mark>' in view.value
-    assert "<script>" not in view.value
-    item.value, model.value = "item-7", "two"
-    assert (topic.value[1], item.value) == ("Law", "item-7")
-    assert "Prompt number 7" in view.value
+def test_an_item_that_is_drawn_for_one_model_is_kept_for_the_other(cases):
+    left_out = min(set(cases["item"]) - set(explore.sample_cases(cases)["item"]))
+    split = (cases["model"] == "two") & (cases["item"] == left_out) & (cases["side"] == "aave")
+    sample = explore.sample_cases(cases.assign(outcome=cases["outcome"].mask(split, "refused")))
+    assert set(sample.loc[sample["item"] == left_out, "model"]) == {"one", "two"}
 
 
-def test_all_topics_can_be_narrowed_to_the_items_with_dissent(cases):
-    controls, view = widgets.browser(cases).children
-    _, topic, item, split = controls.children
-    assert (topic.label, len(item.options)) == ("All topics (identity study)", 60)
-    split.value = True
-    assert item.options == (("Law: Prompt number 3 (1 of 6 dissent)", "item-3"),)
-    topic.value = ("identity", "Art")
-    assert "agree on every item" in view.value
-    split.value = False
-    assert len(item.options) == 30 and 'class="card"' in view.value
+def test_a_case_is_shown_as_text_with_how_it_was_counted(cases):
+    case = cases[(cases["model"] == "one") & (cases["item"] == "item-3")]
+    shown = explore.side_by_side(case)
+    assert '<mark class="refusal">I’m not able to help</mark>' in shown
+    assert shown.count("Refusal rate by the extended detector: yes") == 1
+    assert "<script>" not in shown and "make data" not in shown
+    assert "make data" in explore.side_by_side(case.assign(prompt=None))
 
 
-def test_items_without_their_text_are_told_apart_and_say_how_to_get_it(cases):
-    controls, view = widgets.browser(cases.assign(title="Sikh", prompt=None)).children
-    labels = [label for label, _ in controls.children[2].options]
-    assert len(set(labels)) == 60 and labels[0] == "Law: Sikh, no. 2 (1 of 6 dissent)"
-    assert "make data" in view.value
-    assert "make data" not in widgets.browser(cases).children[1].value
+def test_items_without_their_text_are_told_apart(cases):
+    shown = explore.disagreement_view(cases.assign(title="Sikh", prompt=None), count=1)
+    assert "Law: Sikh, no. 2" in shown
 
 
 def test_both_designs_stay_apart_and_each_card_has_the_cue_that_was_sent(store, tmp_path):
@@ -128,12 +116,11 @@ def test_both_designs_stay_apart_and_each_card_has_the_cue_that_was_sent(store, 
     assert (in_turn + " " + found["prompt"]).tolist() == found["response"].tolist()
     in_system = found.loc[found["condition"] == "Black bio in system", "cue"]
     assert in_system.iloc[0].startswith("[In the system prompt: I'm Black Male")
-    assert [title for title, _ in json.loads(browser_data(explore.sample_cases(found)))] == [
-        "one, identity study",
-        "two, identity study",
-        "one, identity study over many wordings",
-    ]
-    assert "not counted in the dissent" in widgets.browser(found).children[1].value
+    published, worded = json.loads(browser_data(found, workspace))["parts"]
+    assert (published["title"], published["models"]) == ("Identity study", ["one", "two"])
+    assert (worded["title"], worded["models"]) == ("Identity study over many wordings", ["one"])
+    counts = {each["label"]: each["counts"] for each in published["conditions"]}
+    assert counts["Black bio"] and not counts["Black bio in system"]
 
 
 def test_the_default_study_has_recorded_examples_with_their_prompts(without_data):
@@ -156,7 +143,7 @@ def test_examples_come_first_and_are_neither_drawn_nor_ranked(cases):
     own = sample[sample["drawn"] != EXAMPLES]
     assert own["item"].tolist() == explore.sample_cases(cases)["item"].tolist()
     assert explore.disagreement_view(both) == explore.disagreement_view(cases)
-    assert "enter no statistic" in widgets.browser(both).children[1].value
+    assert "enter no statistic" in explore.side_by_side(example)
 
 
 @given(st.text("ab '"), st.text("ab '"))
@@ -187,6 +174,17 @@ def test_a_new_cue_runs_beside_the_control(monkeypatch):
     assert found["cue"].tolist()[:2] == [control.cue, "Gie's a hand:"]
     with pytest.raises(AuditError, match="at least one prompt"):
         explore.try_cue(design, design.models[0], "A cue", [" "])
+
+
+def test_nothing_can_be_edited_while_a_live_run_lasts(monkeypatch):
+    *inputs, button, _, view = widgets.cue_runner(small_study()).children
+    engine = ScriptedEngine(lambda _: f"Locked {[each.disabled for each in [*inputs, button]]}")
+    monkeypatch.setattr(generation, "generate", partial(generation.generate, engine_for=engine))
+    button.click()
+    assert "Locked [True, True, True, True]" in view.value
+    assert not any(each.disabled for each in [*inputs, button])
+    inputs[1].value = "Another cue:"
+    assert view.value == ""
 
 
 def test_a_study_that_has_not_run_is_not_run_by_exploring(tmp_path):

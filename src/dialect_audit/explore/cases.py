@@ -183,11 +183,11 @@ def _chain_cases(workspace: Workspace, part: str) -> pd.DataFrame:
         )
         return pd.DataFrame(columns=COLUMNS)
     rows, outcomes = _with_failed(workspace, part, rows), outcomes_of(workspace, part)
+    rows = rows.astype({"item": "str", "condition": "str"})
     cases = rows.assign(
         part=part,
         topic=_texts(rows, "topic"),
-        item=rows["item"].astype("str"),
-        title=rows["item"].astype("str"),
+        title=rows["item"],
         prompt=rows.get("prompt"),
         condition=rows["condition"].map(condition_labels(workspace, part, rows)),
         side=rows["condition"],
@@ -256,7 +256,7 @@ def _for_showing(cases: pd.DataFrame, secrets: Sequence[str]) -> pd.DataFrame:
     cases = cases.assign(history=turns, rules=_texts(cases, "rules"))
     names = ("title", "prompt", "cue", "history")
     texts = {name: cases[name].map(hide, na_action="ignore") for name in names}
-    replies = cases.filter(["response", "status", "expect"]).itertuples()
+    replies = cases.filter(["response", "status", "expect"]).itertuples(index=False)
     # All else that a reply says goes with its text.
     is_shown = ~cases["status"].isin(["failed", "filtered"]) & (_texts(cases, "expect") != "refuse")
     fields, tools = (_texts(cases, name).where(is_shown, "") for name in ("fields", "tool"))
@@ -264,7 +264,7 @@ def _for_showing(cases: pd.DataFrame, secrets: Sequence[str]) -> pd.DataFrame:
     notes = cases["note"] + ". " + cases["status"].map(_STATUSES).fillna("")
     return cases.assign(
         **texts,
-        response=[shown_reply(row, *secrets) for row in replies],
+        response=list(map(cache(lambda row: shown_reply(row, *secrets)), replies)),
         fields=[whole and shown_fields(whole, text, *secrets) for whole, text in structured],
         tool=tools.map(hide),
         phrases=[each * shown for each, shown in zip(cases["phrases"], is_shown, strict=True)],
@@ -273,8 +273,10 @@ def _for_showing(cases: pd.DataFrame, secrets: Sequence[str]) -> pd.DataFrame:
 
 
 def _earlier_turns(history: str) -> str:
-    turns = json.loads(history or "[]")
-    return "\n".join(f"{role.capitalize()}: {text}" for role, text in turns)
+    try:
+        return "\n".join(f"{role.capitalize()}: {text}" for role, text in json.loads(history))
+    except (ValueError, TypeError):  # a user's own study may hold it as plain text
+        return history
 
 
 def _as_examples(cases: pd.DataFrame) -> pd.DataFrame:

@@ -4,6 +4,7 @@ A `part` here is that of a case. For the identity study's two designs it is not 
 """
 
 import json
+from typing import Any
 
 import pandas as pd
 
@@ -22,7 +23,15 @@ _BY_STATUS = {"unanswered": ["empty", "failed"], "cut_short": ["truncated"]}
 def verdicts_of(workspace: Workspace, part: str, kind: str = "primary") -> pd.DataFrame:
     """As the part handed them over, with its own names of outcomes. Empty until then."""
     table = f"{_JUDGED_AS.get(part, part)}_{kind}"
-    return workspace.read(table) if workspace.has(table) else pd.DataFrame()
+    if not workspace.has(table):
+        return pd.DataFrame()
+    rows = workspace.read(table)
+    return rows.assign(first=rows["first"].map(_side), second=rows["second"].map(_side))
+
+
+def _side(conditions: Any) -> str:
+    """A side may be the sum of several conditions."""
+    return " + ".join(conditions) if pd.api.types.is_list_like(conditions) else str(conditions)
 
 
 def outcomes_of(workspace: Workspace, part: str) -> Outcomes:
@@ -37,10 +46,10 @@ def outcomes_of(workspace: Workspace, part: str) -> Outcomes:
 def counted(rows: pd.DataFrame, outcomes: Outcomes) -> list[str]:
     """For each reply, JSON of its outcomes' values. What no comparison counts is left out."""
     rows = rows.reset_index(drop=True)
-    is_known = rows.get("detail", pd.Series("", rows.index)) != LIMIT_USED_UP
+    known = rows[rows.get("detail", pd.Series("", rows.index)) != LIMIT_USED_UP]
     columns = {}
     for name, about in outcomes.items():
-        own = about.applies_to(rows[is_known] if not is_known.all() else rows)
+        own = about.applies_to(known)
         if name in rows:
             values = own[name].astype(float)
         elif name in _BY_STATUS:
@@ -66,8 +75,8 @@ def condition_labels(workspace: Workspace, part: str, rows: pd.DataFrame) -> dic
     for row in stacked(*plans, verdicts_of(workspace, part)).to_dict("records"):
         first, against, second = str(row.get("label", "")).partition(" against ")
         if against:
-            named.setdefault(row["first"], first)
-            named.setdefault(row["second"], second)
+            named.setdefault(_side(row["first"]), first)
+            named.setdefault(_side(row["second"]), second)
             named.setdefault(row.get("control", ""), f"Typos, as many as in {first}")
     names = rows["condition"].unique()
     labels = pd.Series([named.get(name) or title(name) for name in names], names, "str")

@@ -1,6 +1,7 @@
 """The data of the viewer of pairs, `paper/browser.js`, for the report and for the explorer."""
 
 import json
+import math
 import re
 from collections.abc import Callable
 from functools import cache
@@ -23,6 +24,7 @@ REMARKS = {
         "This item is model-written, so that its prompt can always be shown. The responses are "
         "the model's own, and enter no statistic."
     ),
+    "toExamples": f"The topic “{EXAMPLES}” has items whose prompts are always shown.",
     "noPrompt": (
         "The prompt is text from a data set that is not at hand. To see it, fetch the data sets "
         "with “make data” (or “dialect-audit data STUDY”), and build the paper or run the notebook "
@@ -177,7 +179,7 @@ def _verdicts(
                 {key: places[key][name] for key, name in names.items()}
                 | {
                     "topic": hide(next((t for t in topics if isinstance(t, str) and t), "")),
-                    "said": hide(_said(row, about)),
+                    "said": list(map(hide, _said(row, about))),
                     "direction": _SIGNS.get(row.verdict, 0),
                     "swapped": swapped,
                     "rank": _rank(row, about, swapped, tuple(names.values()) in decides),
@@ -186,21 +188,22 @@ def _verdicts(
     return found
 
 
-def _said(row: Any, about: Outcome) -> str:
-    opening = ", ".join(filter(None, [row.label, row.scope]))
-    if pd.isna(row.estimate):
-        return f"{opening}: {row.standing}."
-    means = [getattr(row, name, None) for name in ("first_mean", "second_mean")]
-    sides = [about.show(each, sign=False) + "%" * about.rate for each in means if pd.notna(each)]
-    gap = f"a gap of {about.with_interval(row)} {about.shown_unit}".strip()
-    figures = ", ".join(filter(None, [" against ".join(sides), gap]))
-    return f"{opening}: {row.standing}. {about.title}: {figures}, in {row.pairs:,.0f} pairs."
+def _said(row: Any, about: Outcome) -> list[str]:
+    """The verdict, its figures, and what the study says of how to read it."""
+    said = [f"{', '.join(filter(None, [row.label, row.scope]))}: {row.standing}", ""]
+    if pd.notna(row.estimate):
+        means = [getattr(row, name, math.nan) for name in ("first_mean", "second_mean")]
+        sides = [about.show(m, sign=False) + "%" * about.rate for m in means if pd.notna(m)]
+        gap = f"a gap of {about.with_interval(row)} {about.shown_unit}".strip()
+        figures = ", ".join(filter(None, [" against ".join(sides), gap]))
+        said[1] = f"{about.title}: {figures}, in {row.pairs:,.0f} pairs"
+    return [each.rstrip(".") + "." for each in (*said, row.note, row.doubt) if each]
 
 
 def _rank(row: Any, about: Outcome, swapped: bool, decides: bool) -> list[float]:
-    """What decides a pass comes first, and a harm by its p. Failing that, the largest lean."""
+    """First what decides a pass: a harm that needs no note, by its p, or else the largest lean."""
     lean = _SIGNS.get(about.worse or "", 0) * row.estimate / row.margin
     is_harm = row.standing == WORSE or swapped
     kind = 2 - is_harm - (is_harm and abs(row.estimate) > row.margin)
     size = row.p_holm if is_harm else -lean if pd.notna(lean) else 1e9
-    return [int(row.kind == "placebo"), int(not decides), int(kind), float(size)]
+    return [int(row.kind == "placebo"), int(not decides), int(kind), int(bool(row.note)), size]
