@@ -186,4 +186,3 @@ def test_the_explorer_browses_converts_and_asks_a_real_model(browser, lab):
     expect(answered).to_have_count(0)
     ask.click()
     expect(answered.locator(".cue")).to_have_text("Another cue:")
-    page.screenshot(path="/tmp/v/lab.png")
