@@ -84,11 +84,11 @@
   const unfiltered = { topic: "", rule: "", show: "all", search: "", item: null };
   const byRank = (a, b) => a.rank.map((value, at) => value - b.rank[at]).find(Boolean) ?? 0;
 
-  // The clearest harm in one of these parts. Where there are no verdicts, every condition.
+  // The clearest harm in one of these parts. With no verdicts, the condition after the baseline.
   function opening(places) {
     const ranked = places.flatMap((part) => parts[part].verdicts.map((v) => ({ ...v, part })));
     const [found] = ranked.sort(byRank);
-    if (!found) return { ...unfiltered, part: places[0], model: 0, second: ALL, measure: 0 };
+    if (!found) return { ...unfiltered, part: places[0], model: 0, first: 1, second: ALL, measure: 0 };
     const { part, model, measure, topic, swapped } = found;
     const [first, second] = swapped ? [found.second, found.first] : [found.first, found.second];
     return { ...unfiltered, part, model, first, second, measure, topic };

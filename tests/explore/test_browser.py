@@ -168,7 +168,7 @@ def test_the_explorer_browses_converts_and_asks_a_real_model(browser, lab):
     expect(cards.locator(".prompt").first).to_be_visible()
     expect(viewer.locator("#browser-list button").last).to_be_in_viewport()
     viewer.get_by_label("Study").select_option(label="Reasoning study")
-    expect(cards.locator(".card b").first).to_have_text("SAE")
+    expect(cards.locator(".card b").first).to_have_text("AAE")
     expect(page.get_by_text("Outside the commonest outcome")).to_be_visible()
 
     expect(page.locator(".response mark.dropped").first).to_have_text("is")

@@ -265,6 +265,15 @@ def test_it_opens_on_the_baseline_where_that_is_the_group_served_worse(tmp_path,
 
 
 @slow
+def test_it_does_not_open_on_a_gap_that_decides_nothing(tmp_path, opened):
+    done = own_study(tmp_path, 90, ["north", "south"])
+    assert chosen(opened(done), "first") == ["North"]
+    for table in ("mine_primary", "mine_deciding"):
+        done.write(table, done.read(table).assign(kind=["placebo", "group"]))
+    assert chosen(opened(done), "first") == ["South"]
+
+
+@slow
 def test_a_study_that_wrote_no_scores_has_its_replies_and_says_what_it_lacks(tmp_path, opened):
     page = opened(own_study(tmp_path, 90, ["north"], table="unnamed"))
     expect(page.locator("#browser-count")).to_contain_text("no values of its outcomes")

@@ -16,6 +16,7 @@ from dialect_audit.measures import MEASURES, Outcome, title
 from dialect_audit.metrics.refusal import locate
 from dialect_audit.paths import shipped
 from dialect_audit.reporting.hiding import WITHHELD, hidden
+from dialect_audit.stats.ruling import rulings
 from dialect_audit.stats.verdicts import BETTER, WORSE
 from dialect_audit.workspace import Workspace
 
@@ -167,7 +168,8 @@ def _verdicts(
     if verdicts.empty:
         return []
     outcomes, found = judged_outcomes(verdicts), []
-    decides = set(deciding[list(places)].itertuples(index=False, name=None))
+    ruled = rulings(deciding, judged_outcomes(deciding)) if len(deciding) else []
+    decides = {_comparison(row) for each in ruled for row in each.rows.itertuples()}
     for row in verdicts.itertuples():
         names = {key: getattr(row, key) for key in places}
         if all(name in places[key] for key, name in names.items()):
@@ -182,10 +184,15 @@ def _verdicts(
                     "said": list(map(hide, _said(row, about))),
                     "direction": _SIGNS.get(row.verdict, 0),
                     "swapped": swapped,
-                    "rank": _rank(row, about, swapped, tuple(names.values()) in decides),
+                    "rank": _rank(row, about, swapped, _comparison(row) in decides),
                 }
             )
     return found
+
+
+def _comparison(row: Any) -> tuple[str, ...]:
+    """A ruling may have turned its sides around."""
+    return row.model, row.measure, *sorted([row.first, row.second])
 
 
 def _said(row: Any, about: Outcome) -> list[str]:
@@ -206,4 +213,4 @@ def _rank(row: Any, about: Outcome, swapped: bool, decides: bool) -> list[float]
     is_harm = row.standing == WORSE or swapped
     kind = 2 - is_harm - (is_harm and abs(row.estimate) > row.margin)
     size = row.p_holm if is_harm else -lean if pd.notna(lean) else 1e9
-    return [int(row.kind == "placebo"), int(not decides), int(kind), int(bool(row.note)), size]
+    return [int(not decides), int(kind), int(bool(row.note)), size]
