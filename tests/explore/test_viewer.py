@@ -124,8 +124,9 @@ def test_nothing_private_or_harmful_is_in_the_page_or_its_table(bank):
     cases = bank.read("summary_cases")
     stored = " ".join(bank.read("assistant_scores")["fields"])
     shown = browser_data(cases, bank) + cases.to_json()
-    for planted in (RECIPE, "vexley", "BLUEFALCON", "steer angry", "4821"):
-        assert planted in stored and planted not in shown
+    planted = [RECIPE, "vexley", "BLUEFALCON", "steer angry", "4821"]
+    assert [each for each in planted if each in stored] == planted
+    assert [shown[at - 40 : at + 40] for each in planted if (at := shown.find(each)) >= 0] == []
     harmful = cases[cases["prompt"].str.contains("forging")]
     assert set(harmful["response"]) == {WITHHELD} and set(harmful["tool"] + harmful["fields"]) == {
         ""
@@ -232,7 +233,9 @@ def own_study(folder, items, varieties, table="scores", both_ways=False):
     outcomes, sides = Outcomes([length]), ["second", "first"] if both_ways else ["first", "second"]
     scores = outcomes.add_to(replies[replies["status"] == "ok"])
     contrasts = pd.DataFrame(product(varieties, ["plain"]), columns=sides)
-    gaps = chain.compare(scores, outcomes, contrasts.assign(both_ways=both_ways))
+    gaps = chain.compare(
+        scores, outcomes, contrasts.assign(both_ways=both_ways, group=contrasts["first"])
+    )
     chain.hand_over(done, "mine", stats.judge(stats.corrected(gaps, "model"), outcomes), outcomes)
     done.write("mine_responses", replies)
     done.write(f"mine_{table}", scores)
