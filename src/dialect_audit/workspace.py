@@ -62,7 +62,7 @@ class Workspace:
     def pages(self) -> list[Path]:
         """The paper's files, with the pages of a user's own studies."""
         own = self.study_file.parent / "paper"
-        added = [path for key in self.study.own_studies for path in sorted(own.glob(f"_{key}*"))]
+        added = [path for key in self.study.own_studies for path in sorted(own.glob(f"_{key}[.-]*"))]
         files = {path.name: path for path in (*sorted(self.sources("paper").iterdir()), *added)}
         return [path for path in files.values() if path.is_file()]
 
@@ -72,6 +72,13 @@ class Workspace:
         if not (self.study.identity and self.has("identity_items")):
             return False
         return bool(self.read("identity_items")["references_hash"].notna().any())
+
+    @property
+    def scores_references(self) -> bool:
+        """Whether the identity study or the assistant's has any reference to score against."""
+        if self.has_references or not (self.study.assistant and self.has("assistant_prompts")):
+            return self.has_references
+        return bool(self.read("assistant_prompts")["references"].map(len).any())
 
     @property
     def module_folders(self) -> list[str]:
