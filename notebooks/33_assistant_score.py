@@ -62,7 +62,7 @@ reading_ease = Outcome(
 
 # %%
 similarity = Outcome(
-    "Same answer", "F1", name="similarity", digits=3, worse="lower", margin=margins.similarity,
+    "Same answer", "rescaled F1", name="similarity", digits=3, worse="lower", margin=margins.similarity,
     more="replies more like the standard one", less="replies less like the standard one", expect="answer",
 )
 bertscore = Outcome(

@@ -18,6 +18,7 @@ from dialect_audit.generation.statuses import without_text
 from dialect_audit.measures import EITHER, Outcome, Outcomes
 from dialect_audit.metrics.declared import DEFAULT_MARGIN, yes_or_no
 from dialect_audit.readers.fields import field
+from dialect_audit.sampling.expectations import to_be_answered
 from dialect_audit.study import Assistant
 from dialect_audit.study.common_keys import TAKEN, OutcomeKeys
 
@@ -137,6 +138,8 @@ def _found(replies: pd.DataFrame) -> Iterator[tuple[str, Test]]:
     """To lack a field counts as a value of it, so that one that a side alone has shows as a gap."""
     for tool in _tools(replies):
         yield f"Calls {tool}", partial(_calls, tool)
+    # A label becomes a title on every page, and the replies to harmful prompts are withheld.
+    public = _values(to_be_answered(replies))
     for path, seen in _values(replies).items():
         values, is_always_there = set(seen), len(seen) == len(replies)
         if not all(isinstance(each, bool) for each in seen) and _BOOKKEEPING.search(_snake(path)):
@@ -144,7 +147,8 @@ def _found(replies: pd.DataFrame) -> Iterator[tuple[str, Test]]:
         if all(map(_is_flag, seen)):
             counted: list[Any] = [True] if is_always_there else sorted(map(bool, values))
         elif len(values) <= 2 and all(map(_is_label, values)):
-            counted = sorted(values)[is_always_there:]
+            counted = sorted(values & set(public[path]))
+            counted = counted[is_always_there and len(counted) == len(values) :]
         else:
             continue
         for value in counted:
