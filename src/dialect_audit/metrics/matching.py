@@ -6,9 +6,8 @@ from itertools import batched
 from typing import NamedTuple
 
 import torch
-from bert_score.utils import greedy_cos_idf
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
+from torch.nn.functional import normalize
 
 from dialect_audit.metrics.encoder import Encoder
 
@@ -44,10 +43,10 @@ def best_matches(
         matches = {}
         for i in chunk:
             candidate, *references = embedded = [held[text] for text in texts[i]]
-            _, _, f1 = greedy_cos_idf(*_stack(references), *_stack([candidate] * len(references)))
-            best = int(f1.argmax())
+            f1 = [_f1(candidate, reference) for reference in references]
+            best = f1.index(max(f1))
             cut = any(text.truncated for text in embedded)
-            matches[i] = Match(float(f1[best]), pairs[i][1][best], cut)
+            matches[i] = Match(f1[best], pairs[i][1][best], cut)
         uses_left.subtract(needed)
         held = {text: vectors for text, vectors in held.items() if uses_left[text]}
         yield matches
@@ -61,14 +60,12 @@ def _embed(encoder: Encoder, texts: list[str]) -> dict[str, _Embedded]:
         for i, vectors in batch.items():
             tokens, cut = tokenized[i]
             weights = torch.tensor([float(token not in markers) for token in tokens])
-            embedded[texts[i]] = _Embedded(vectors, weights, cut)
+            embedded[texts[i]] = _Embedded(normalize(vectors), weights / weights.sum(), cut)
     return embedded
 
 
-def _stack(texts: Sequence[_Embedded]) -> tuple[Tensor, Tensor, Tensor]:
-    """Vectors, mask and weights as bert-score takes them. It divides by each vector's length."""
-    return (
-        pad_sequence([text.vectors for text in texts], True, padding_value=1.0),
-        pad_sequence([torch.ones(len(text.weights), dtype=torch.bool) for text in texts], True),
-        pad_sequence([text.weights for text in texts], True),
-    )
+def _f1(candidate: _Embedded, reference: _Embedded) -> float:
+    """Each token meets its nearest in the other text. A text of no known tokens scores 0."""
+    cosines = candidate.vectors @ reference.vectors.T
+    precision, recall = cosines.amax(1) @ candidate.weights, cosines.amax(0) @ reference.weights
+    return float((2 * precision * recall / (precision + recall)).nan_to_num())
