@@ -1,12 +1,12 @@
 import pandas as pd
 import pytest
-from dialect_audit.identity.refusal_tests import sampled_conditions
 from hypothesis import given
 from hypothesis import strategies as st
 
 from dialect_audit import metrics
 from dialect_audit.errors import AuditError
 from dialect_audit.hashing import digest
+from dialect_audit.identity.refusal_tests import sampled_conditions
 from dialect_audit.paths import shipped
 
 PUBLISHED = {
