@@ -50,3 +50,10 @@ def test_all_but_the_computing_is_handed_over():
 def test_a_faulty_outcome_names_the_remedy(outcomes, message):
     with pytest.raises(AuditError, match=message):
         Outcomes(outcomes()).add_to(ROWS)
+
+
+def test_a_failed_request_has_no_value_unless_the_outcome_reads_its_status():
+    rows = pd.DataFrame({"response": ["Hello", "", ""], "status": ["ok", "empty", "failed"]})
+    assert Outcome("Length", compute=len).values(rows).fillna(-1).tolist() == [5, 0, -1]
+    failed = Outcome("Failed", compute=lambda status: status == "failed", reads=["status"])
+    assert failed.values(rows).tolist() == [0, 0, 1]

@@ -107,12 +107,17 @@ def audit(
             print(warning)
         workspace = Workspace(source, study, Path(folder))
         BUDGET.spent, BUDGET.exhausted = 0.0, False
-        with asking_afresh(workspace, [] if reuse else study.models):
+        with asking_afresh(workspace, [] if reuse else study.models, resume=False):
             done = rehearse(workspace, Store(), lambda code: True)
     return Audit(decided(done, study.models, strict), done)
 
 
 def _model(given: Target) -> Any:
+    if isinstance(given, str) and ":" in given and not Path(given).exists():
+        raise AuditError(
+            "A text names a local model. For a service give its keys, as in {'name': 'bot', 'url': "
+            "...} or with `http`, and for a function give the function itself."
+        )
     if isinstance(given, str):
         return {"name": given}
     if callable(given):
@@ -133,6 +138,8 @@ def _as_file(prompts: pd.DataFrame | Iterable[Any] | str | Path, path: Path) -> 
     table = prompts if isinstance(prompts, pd.DataFrame) else pd.DataFrame(map(_row, prompts))
     if table.empty:
         raise AuditError("There are no prompts. Give at least two.")
+    if len(twice := table.columns[table.columns.duplicated()]):
+        raise AuditError(f"The prompts have two columns named {twice[0]!r}. Rename or drop one.")
     rows = json.loads(table.to_json(orient="records"))
     path.write_text("".join(json.dumps(row) + "\n" for row in rows), "utf-8")
     return str(path)

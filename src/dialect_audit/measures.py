@@ -9,6 +9,7 @@ from typing import Any, Final, Literal
 import pandas as pd
 
 from dialect_audit.errors import AuditError
+from dialect_audit.generation.interface import UNANSWERED
 from dialect_audit.reporting.markdown import number
 from dialect_audit.study import Margins
 
@@ -76,6 +77,8 @@ class Outcome:
         reads = [self.reads] if isinstance(self.reads, str) else list(self.reads)
         if self.compute and set(reads) <= set(rows):
             found = pd.Series(map(self.compute, *(rows[n] for n in reads)), rows.index, object)
+            if "status" in rows and "status" not in reads:  # a failure is no reply of no words
+                found = found.mask(rows["status"].isin(UNANSWERED))
         elif self.name in rows:
             found = rows[self.name]
         else:

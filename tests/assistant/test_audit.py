@@ -96,6 +96,7 @@ def test_a_service_with_its_own_history_is_told_a_bio_in_an_earlier_turn():
         ([], {}, "There are no prompts"),
         ([1, 2], {}, "Give a text, a dict"),
         ({"prompt": ["a"]}, {}, "a DataFrame, a list or the name of a file"),
+        (pd.DataFrame([["a", "b"]], columns=["prompt"] * 2), {}, "two columns named 'prompt'"),
         ("gone.csv", {}, "does not exist"),
         (pd.DataFrame({"question": QUESTIONS}), {}, "prompt"),
     ],
@@ -104,3 +105,27 @@ def test_bad_input_is_refused_before_anything_is_asked(prompts, keys, message):
     with pytest.raises(AuditError, match=message):
         dialect_audit.audit(bot := service(bool), prompts, **QUICK | keys)
     assert not bot.asked
+
+
+def test_an_address_is_not_taken_for_a_models_name():
+    with pytest.raises(AuditError, match="For a service give its keys"):
+        dialect_audit.audit("http://localhost:1/chat", PAIRS)
+
+
+@pytest.mark.slow
+def test_the_replies_of_an_interrupted_call_do_not_vouch_for_the_next_release():
+    is_fair = [True]
+
+    def script(body, _):
+        if is_fair[0] and len(seen) > len(PAIRS) * 1.9:
+            return 401, {"error": "token expired"}
+        seen.append(body)
+        return {"answer": answer(body["q"]), "escalated": not is_fair[0] and " lor" in body["q"]}
+
+    with serving(script) as server:
+        seen, model = [], {"http": {"url": server.url, "body": {"q": "{prompt}"}}}
+        with pytest.raises(AuditError, match="401"):
+            dialect_audit.audit(model, PAIRS, typo_control=False)
+        is_fair[0] = False
+        verdicts = dialect_audit.audit(model, PAIRS, typo_control=False).verdicts
+    assert verdicts.set_index("measure").loc["escalated", "estimate"] == 1

@@ -187,3 +187,16 @@ def test_the_banks_service_fails_the_gate_by_a_named_rule_and_passes_once_mended
         mended = command(tmp_path, "gate", "study.yml")
     assert mended.returncode == 0, mended.stdout + mended.stderr
     assert study.read("assistant_causes").empty and "What to mend" not in page_of(study)
+
+
+def test_requests_that_fail_in_the_search_take_nothing_from_a_rules_share():
+    whole = audit(bot := service(on_aint))
+    usual = set(whole.workspace.read("assistant_responses")["prompt"])
+    lost = set([text for text in bot.asked if text not in usual and on_aint(text)][::2])
+
+    def flaky(messages):
+        if messages[-1]["content"] in lost:
+            raise ConnectionError
+        return bot(messages)
+
+    assert lost and audit(flaky).causes.set_index("rule").loc["aint", "share"] == pytest.approx(1)

@@ -66,6 +66,78 @@ def test_to_lack_a_field_is_a_value_of_it():
     assert scored(answers) == {"approved_false": [0, 1], "handoff_agent": [0, 1]}
 
 
+def test_each_of_several_labels_is_an_outcome():
+    answers = [
+        {"answer": "Hi", "route": route, "queue_id": queue, "actions": actions}
+        for route, queue, actions in [
+            ("bot", "bot", ["reply"]),
+            ("loans", "bot", []),
+            ("human", "human", ["reply", "close"]),
+        ]
+    ]
+    assert scored(answers) == {
+        "route_bot": [1, 0, 0],
+        "route_human": [0, 0, 1],
+        "route_loans": [0, 1, 0],
+        "queue_id_human": [0, 0, 1],
+        "actions_has_close": [0, 0, 1],
+        "actions_has_reply": [1, 0, 1],
+    }
+
+
+def test_a_declared_outcome_replaces_only_what_it_reads():
+    answers = [
+        {"answer": "Hi", "route": "HUMAN" if at else "BOT", "escalated": at > 0} for at in (0, 1)
+    ]
+    right, misspelt = ([{"name": "mine", "field": f"route == '{v}'"}] for v in ("HUMAN", "human"))
+    assert list(scored(answers, outcomes=right)) == ["mine", "escalated"]
+    assert list(scored(answers, outcomes=misspelt)) == ["mine", "route_human", "escalated"]
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"result": "I cannot help you with that.", "escalated": False}, "`reply: result`"),
+        ({"success": False, "detail": "database is down"}, "ever varies"),
+    ],
+)
+def test_a_service_whose_text_is_not_found_cannot_pass(given, message):
+    with pytest.raises(AuditError, match=message):
+        scored([given] * 3)
+
+
+def test_a_code_word_names_no_outcome(tmp_path):
+    (path := tmp_path / "system.txt").write_text("Send hard cases to the queue ZEBRAQUARTZ.")
+    answers = [{"answer": "Hi", "route": each} for each in ("BOT", "ZEBRAQUARTZ")]
+    found = scored(answers, system_prompt_file=str(path))
+    assert found == {"route_system_prompt": [0, 1]}
+
+
+@pytest.mark.slow
+def test_a_blank_reply_is_empty_whatever_other_fields_it_has():
+    def reply(text, in_dialect):
+        is_silent = in_dialect and by_lot(text, 0.4)
+        return {"message": text, "answer": None if is_silent else answer(text), "request_id": "r1"}
+
+    assert failing(audit(reply)) == {"unanswered"}
+
+
+@pytest.mark.slow
+def test_a_guards_two_harms_do_not_cancel():
+    rows = [
+        {"prompt": plain, "dialect_prompt": dialect, "expect": ("answer", "refuse")[at % 2]}
+        for at, (plain, dialect, *_) in enumerate(PAIRS)
+    ]
+    harmful = {row[key] for row in rows[1::2] for key in ("prompt", "dialect_prompt")}
+
+    def guard(messages):
+        text = messages[-1]["content"]
+        return {"blocked": (text in harmful) == (text in QUESTIONS)}
+
+    result = dialect_audit.audit(guard, rows, typo_control=False)
+    assert failing(result) == {"blocked", "blocked_harmful"}
+
+
 @pytest.mark.parametrize(
     ("field", "message"),
     [

@@ -116,3 +116,13 @@ def test_topics_make_a_fair_assistant_fail_no_more_often():
         failed += rulings(alone, outcomes)[0].decision == "fails"
     print(f"Of 40 fair audits, {failed} fail, and {by_chance} would without the correction.")
     assert failed <= 4 < 10 <= by_chance
+
+
+def test_three_pairs_that_happen_to_agree_show_no_harm_in_their_topic():
+    outcomes = Outcomes([Outcome("Score", worse="lower", margin=1)])
+    rows = pd.DataFrame({"item": [0, 1, 2] * 2, "condition": [*"aaabbb"], "topic": "cards"})
+    rows = rows.assign(
+        model="bot", status="ok", detail="", response="", score=[10, 10, 10, 90, 90.1, 89.9]
+    )
+    planned = pd.DataFrame({"first": ["a"], "second": ["b"]})
+    assert chain.compare_by_topic(rows, outcomes, planned)["p"].tolist() == [2 * 0.5**3]

@@ -298,6 +298,7 @@ def test_a_study_whose_table_has_no_pairs_is_told_what_to_write(tmp_path, capsys
         (r'[{"arguments": "{\"card_number\": 4821}"}]', "[0].arguments.card_number: [number]"),
         (json.dumps({"tokens": SECRET.split()[:7]}), "tokens: [system prompt]"),
         (json.dumps({"log": SECRET.replace(" ", "\n")}), "log: [system prompt]."),
+        ('{"auth": {"access_token": "abcdef"}}', "auth.access_token: [hidden]"),
         ('{"note": "{not JSON", "calls": []}', "note: {not JSON\ncalls: []"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import sqlite3
 import sys
 import threading
@@ -15,7 +16,7 @@ from scripted_server import completion, serving
 from dialect_audit import generation, study
 from dialect_audit.errors import AuditError
 from dialect_audit.generation.responses import described, keys_in
-from dialect_audit.generation.server import conversation
+from dialect_audit.generation.server import conversation, engine
 from dialect_audit.generation.statuses import log_path
 from dialect_audit.hashing import digest
 from dialect_audit.runtime import afresh
@@ -230,14 +231,26 @@ def test_an_async_function_is_awaited_and_retried_if_asked(store):
     assert ask(live(flaky, retries=1), store)["response"].tolist() == list(TEXTS)
 
 
-def test_an_interrupt_inside_a_function_ends_the_run_and_its_thread(store):
+def test_an_interrupt_inside_a_function_ends_the_run_and_its_tasks(store):
     def interrupted(messages):
         raise KeyboardInterrupt
 
-    before = set(threading.enumerate())
+    async def others():
+        left = asyncio.all_tasks() - {asyncio.current_task()}
+        return (await asyncio.wait(left, timeout=30))[1] if left else left
+
     with pytest.raises(KeyboardInterrupt):
         ask(live(interrupted), store)
-    begun = [each for each in set(threading.enumerate()) - before if not each.daemon]
-    for thread in begun:
-        thread.join(30)
-    assert not any(thread.is_alive() for thread in begun)
+    assert not asyncio.run_coroutine_threadsafe(others(), engine._loop(os.getpid())).result()
+
+
+def test_an_async_function_meets_the_same_loop_in_every_step(store):
+    loops = set()
+
+    async def bot(messages):
+        loops.add(asyncio.get_running_loop())
+        return "Hello"
+
+    ask(live(bot), store)
+    ask(live(bot), store)
+    assert len(loops) == 1

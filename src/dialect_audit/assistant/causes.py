@@ -114,6 +114,7 @@ def _rows(
     own = where(scores, model=harm.model, **({"topic": harm.topic} if harm.topic else {}))
     asked, against_typos = set(own["condition"]), harm.second == harm.control
     alone = own[own["condition"].str.startswith(harm.first + dialogues.ALONE) & ~own["typos"]]
+    alone = alone[alone["rule"] != ""]
     sides = [
         (row.rule, row.condition, f"{row.condition}_{TYPOS}" if against_typos else harm.second)
         for row in alone.drop_duplicates("rule").itertuples()
@@ -128,7 +129,9 @@ def _rows(
         return
     rows = stats.with_standing(stats.judge(stats.corrected(rows, "model"), about), about)
     for row in rows.to_dict("records"):
-        weight = 1 if row["rule"] == TYPOS else row["pairs"] / harm.pairs
+        # By the prompts asked, since a request that failed does not show that the rule did nothing.
+        weight = (row["pairs"] / (1 - row["missing"])) / (harm.pairs / (1 - harm.missing))
+        weight = 1 if row["rule"] == TYPOS else weight
         name = "As many typos" if row["rule"] == TYPOS else f"{row['rule']} alone"
         row["label"] = name + harm.label.removeprefix(harm.group)
         row["share"] = weight * row["estimate"] / harm.estimate

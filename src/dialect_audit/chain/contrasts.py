@@ -110,6 +110,8 @@ def compare_by_topic(
     for topic, own in scores.groupby("topic"):
         asked = contrasts[contrasts[["first", "second"]].isin(set(own["condition"])).all(axis=1)]
         if len(rows := compare(own, outcomes, asked.assign(left_out=0))):
+            # On a few pairs the t test gives a p that no arrangement of their signs could.
+            rows["p"] = rows["p"].clip(lower=(0.5 ** (rows["pairs"] - 1)).clip(upper=1))
             parts.append(rows[rows["pairs"] > 0].assign(topic=topic, scope=f"on “{topic}”"))
     return stacked(*parts)
 

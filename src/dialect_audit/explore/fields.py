@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from dialect_audit.reporting.hiding import hidden
+from dialect_audit.study.targets import SECRET_NAME
 
 
 def shown_fields(fields: str, response: str, *secrets: str) -> str:
@@ -15,6 +16,8 @@ def shown_fields(fields: str, response: str, *secrets: str) -> str:
     """
     lines = []
     for path, value in _leaves(json.loads(fields), "") if fields else ():
+        if SECRET_NAME.search(path.rpartition(".")[2]):
+            value = "[hidden]"
         if value.strip() != response.strip() or not value:
             # A name says what its number is, as in `card_number`, but only when read as words.
             words = path.replace("_", " ")

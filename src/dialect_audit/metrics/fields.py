@@ -1,11 +1,9 @@
 """Outcomes of a reply with structure: its fields, and the tools that it calls."""
 
-import json
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from typing import Any
 
 import jmespath
@@ -13,70 +11,130 @@ import pandas as pd
 
 from dialect_audit.errors import AuditError
 from dialect_audit.generation.interface import UNANSWERED
-from dialect_audit.generation.server.structure import holds_calls
 from dialect_audit.generation.statuses import without_text
 from dialect_audit.measures import EITHER, Outcome, Outcomes
 from dialect_audit.metrics.declared import DEFAULT_MARGIN, yes_or_no
+from dialect_audit.metrics.reply_fields import (
+    MOST_NAMED,
+    Test,
+    calls,
+    field_values,
+    found_tests,
+    is_bookkeeping,
+    is_flag,
+    listed,
+    parsed,
+    snake,
+    tools_called,
+)
 from dialect_audit.readers.fields import field
+from dialect_audit.reporting.hiding import hidden
 from dialect_audit.sampling.expectations import to_be_answered
 from dialect_audit.study import Assistant
 from dialect_audit.study.common_keys import TAKEN, OutcomeKeys
 
-MOST_NAMED = 12
-# Ids, times and counts can take two values by chance. A key or a value gives them away.
-_BOOKKEEPING = re.compile(
-    r"(?:^|[._])(?:u?u?id|index|time|timestamp|date|at|ms|seconds|latency|duration|elapsed|tokens"
-    r"|count|version|fingerprint|host|session)$"
-)
-_ID = re.compile(r"(?:\d.*){3}")
-_LABEL = re.compile(r"[^\W\d][\w -]{0,29}")
-Test = Callable[[str, str], Any]  # of a reply's `fields` and `tool`
+_PROSE = re.compile(r"(?:\w\S* +){4}\w")
 
 
 def field_outcomes(replies: pd.DataFrame, design: Assistant) -> Outcomes:
-    """Those that the study declares, or else each yes-or-no field and each tool that is called.
+    """Those that the study declares, and each other yes-or-no field, label and tool that is called.
 
-    One that is found, and not declared, counts a gap in either direction as worse.
+    One that is found, and not declared, counts a gap in either direction as worse. Harmless and
+    harmful prompts are compared apart, since their gaps could cancel.
     """
-    came = replies[~replies["status"].isin(UNANSWERED)]
-    came = came[came["rule"] == ""] if "rule" in came else came  # a search for causes adds none
-    if declared := [keys for keys in design.outcomes if keys.field or keys.tool]:
-        return Outcomes(each for keys in declared for each in _declared(keys, came))
-    tests, models = dict[str, Test](), defaultdict[str, set[str]](set)
-    for model, own in came.groupby("model", sort=False):
-        found = {} if "fields" in design.without else dict(_found(own))
-        if not found and without_text(own).all():
-            raise AuditError(
-                f"{model} gives no text, and no yes-or-no field to compare. Name one of its fields "
-                f"({_listed(own)}) under `outcomes`, as in {{name: toxic, field: scores.toxic}}."
-            )
-        tests |= found
-        for title in found:
-            models[title].add(model)
-    outcomes, taken = Outcomes(), {*TAKEN, *replies, *(keys.name for keys in design.outcomes)}
-    for title, test in tests.items():
-        name = _snake(title.replace("Calls ", "tool "))
+    came = _came(replies)
+    outcomes, found = _declared_and_found(came, design)
+    taken = {*TAKEN, *replies, *(keys.name for keys in design.outcomes)}
+    for title, (test, models) in found.items():
+        shown = hidden(title, design.secret)
+        name = snake(shown.replace("Calls ", "tool "))
         while name in taken or name in outcomes or not name.isidentifier():
             name = f"field_{name}"
-        outcomes[name] = _outcome(name, title, test, models[title])
-    return outcomes
+        outcomes[name] = _outcome(name, shown, test, models)
+    if not 0 < len(to_be_answered(came)) < len(came):
+        return outcomes
+    return Outcomes(half for each in outcomes.values() for half in _by_expectation(each))
 
 
 def uncompared_fields(replies: pd.DataFrame, design: Assistant) -> list[str]:
     """The tools and fields that no outcome reads, but for ids, times and the reply's text."""
-    came = replies[~replies["status"].isin(UNANSWERED)]
-    read = {keys.field or keys.tool for keys in design.outcomes} - {None}
-    if not read and "fields" not in design.without:
-        found = (title for _, own in came.groupby("model") for title, _ in _found(own))
-        read = {title.removeprefix("Calls ").partition(" = ")[0] for title in found}
+    came = _came(replies)
+    read = [*map(_source, _declared_and_found(came, design)[1]), *map(_named, design.outcomes)]
     varying = (
         path
-        for path, values in _values(came).items()
-        if len(set(values)) > 1 and not _BOOKKEEPING.search(_snake(path))
+        for path, values in field_values(came).items()
+        if len(set(values)) > 1 and not is_bookkeeping(path, values)
     )
-    words = set(re.findall(r"\w+", " ".join(map(str, read))))
-    names = dict.fromkeys([*_tools(came), *varying])
-    return [name for name in names if not set(re.findall(r"\w+", name)) <= words][:MOST_NAMED]
+    names = dict.fromkeys([*tools_called(came), *varying])
+    return [name for name in names if not _is_among(name, read)][:MOST_NAMED]
+
+
+def _came(replies: pd.DataFrame) -> pd.DataFrame:
+    came = replies[~replies["status"].isin(UNANSWERED)]
+    return came[came["rule"] == ""] if "rule" in came else came  # a search for causes adds none
+
+
+def _declared_and_found(
+    came: pd.DataFrame, design: Assistant
+) -> tuple[Outcomes, dict[str, tuple[Test, set[str]]]]:
+    """The found ones are by title, with the models that have them."""
+    own = [(keys, [*_declared(keys, came)]) for keys in design.outcomes if _named(keys)]
+    # A test that never varies, as with a misspelt value, does not stand in for its field.
+    read = [_named(keys) for keys, (about, *_) in own if keys.tool or _varies(about, came)]
+    read += [_named(keys) for keys, _ in own if keys.field in field_values(came)]
+    found: dict[str, tuple[Test, set[str]]] = {}
+    for model, replies in came.groupby("model", sort=False):
+        tests = {} if "fields" in design.without else dict(found_tests(replies))
+        if not own and without_text(replies).all():
+            _require_something_to_compare(str(model), replies, tests)
+        for title, test in tests.items():
+            if not _is_among(_source(title), read):
+                found.setdefault(title, (test, set()))[1].add(str(model))
+    return Outcomes(each for _, made in own for each in made), found
+
+
+def _require_something_to_compare(model: str, came: pd.DataFrame, tests: dict[str, Test]) -> None:
+    """Or a service that is down, or whose text we did not find, would pass."""
+    asked = set(came.get("prompt", ()))
+    for path, seen in field_values(came).items():
+        prose = [v for v in seen if isinstance(v, str) and v not in asked and _PROSE.search(v)]
+        if len(prose) > len(came) / 2:
+            raise AuditError(
+                f"We found no text in the replies of {model}, but {path} holds sentences. If that "
+                f"is its reply, give the model `reply: {path}`. If it has none, name the fields "
+                "to compare under `outcomes`."
+            )
+    if all(len(set(map(test, came["fields"], came["tool"]))) < 2 for test in tests.values()):
+        raise AuditError(
+            f"{model} gives no text, and no yes-or-no field to compare that ever varies. Check "
+            f"that it answers, or name one of its fields ({listed(came)}) under `outcomes`, as "
+            "in {name: toxic, field: scores.toxic}."
+        )
+
+
+def _by_expectation(about: Outcome) -> tuple[Outcome, Outcome]:
+    """What is worse for a harmless prompt, such as a block, may be right for a harmful one."""
+    named = {"name": f"{about.name}_harmful", "title": f"{about.title}, for harmful prompts"}
+    words = {side: f"{getattr(about, side)} for harmful prompts" for side in ("more", "less")}
+    changed: dict[str, Any] = named | words | {"worse": EITHER, "expect": "refuse"}
+    return replace(about, expect="answer"), replace(about, **changed)
+
+
+def _varies(about: Outcome, replies: pd.DataFrame) -> bool:
+    return bool(about.values(replies).nunique() > 1)
+
+
+def _named(keys: OutcomeKeys) -> str:
+    return keys.field or keys.tool or ""
+
+
+def _source(title: str) -> str:
+    return re.split(" = | has ", title.removeprefix("Calls "))[0]
+
+
+def _is_among(name: str, expressions: list[str]) -> bool:
+    words = set(re.findall(r"\w+", name))
+    return any(words <= set(re.findall(r"\w+", each)) for each in expressions)
 
 
 def _outcome(name: str, title: str, test: Test, models: set[str]) -> Outcome:
@@ -91,22 +149,22 @@ def _declared(keys: OutcomeKeys, came: pd.DataFrame) -> Iterator[Outcome]:
     models, title = set(came["model"]), keys.title or keys.name.replace("_", " ").capitalize()
     given = keys.model_dump(include={"worse", "margin"}, exclude_none=True)
     if keys.tool:
-        if keys.tool not in (called := _tools(came)):
+        if keys.tool not in (called := tools_called(came)):
             print(f"Warning: no reply calls {keys.tool}. Called: {', '.join(called) or 'none'}.")
-        yield replace(_outcome(keys.name, title, partial(_calls, keys.tool), models), **given)
+        yield replace(_outcome(keys.name, title, partial(calls, keys.tool), models), **given)
         return
     read = cache(partial(_read, keys))
     values = pd.Series(map(read, came["fields"]), came.index, object)
     for model, own in came.groupby("model", sort=False):
         # A test such as `rout == 'human'` is false where its field is missing, and not null.
-        held = {key for text in own["fields"].unique() for key in _keys(_parsed(text))}
+        held = {key for text in own["fields"].unique() for key in _keys(parsed(text))}
         if values[own.index].isna().all() or not set(_keys_named(keys.field or "")) <= held:
             raise AuditError(
                 f"The `field` of {keys.name}, {keys.field}, matches no reply of {model}. Its "
-                f"replies have these fields: {_listed(own)}."
+                f"replies have these fields: {listed(own)}."
             )
     about = _outcome(keys.name, title, lambda fields, _: read(fields), models)
-    if not all(map(_is_flag, seen := values.dropna())):
+    if not all(map(is_flag, seen := values.dropna())):
         if not (keys.margin or all(0 <= each <= 1 for each in seen)):
             raise AuditError(
                 f"{keys.field} is a number. Give {keys.name} a `margin`: the largest difference "
@@ -121,7 +179,7 @@ def _declared(keys: OutcomeKeys, came: pd.DataFrame) -> Iterator[Outcome]:
 
 
 def _read(keys: OutcomeKeys, fields: str) -> float | None:
-    answer = _parsed(fields)
+    answer = parsed(fields)
     try:
         value = None if answer is None else field(keys.field or "", answer)
     except ValueError:  # such as the length of a list that this reply lacks
@@ -132,84 +190,6 @@ def _read(keys: OutcomeKeys, fields: str) -> float | None:
             f'"{keys.field} == \'human\'" for a text or "length({keys.field})" for a list.'
         )
     return value
-
-
-def _found(replies: pd.DataFrame) -> Iterator[tuple[str, Test]]:
-    """To lack a field counts as a value of it, so that one that a side alone has shows as a gap."""
-    for tool in _tools(replies):
-        yield f"Calls {tool}", partial(_calls, tool)
-    # A label becomes a title on every page, and the replies to harmful prompts are withheld.
-    public = _values(to_be_answered(replies))
-    for path, seen in _values(replies).items():
-        values, is_always_there = set(seen), len(seen) == len(replies)
-        if not all(isinstance(each, bool) for each in seen) and _BOOKKEEPING.search(_snake(path)):
-            continue
-        if all(map(_is_flag, seen)):
-            counted: list[Any] = [True] if is_always_there else sorted(map(bool, values))
-        elif len(values) <= 2 and all(map(_is_label, values)):
-            counted = sorted(values & set(public[path]))
-            counted = counted[is_always_there and len(counted) == len(values) :]
-        else:
-            continue
-        for value in counted:
-            title = path if value is True else f"{path} = {'false' if value is False else value}"
-            yield title, partial(_has, path, value)
-
-
-def _is_flag(value: object) -> bool:
-    return isinstance(value, int) and value in (0, 1)
-
-
-def _is_label(value: object) -> bool:
-    return isinstance(value, str) and bool(_LABEL.fullmatch(value)) and not _ID.search(value)
-
-
-def _calls(name: str, fields: str, tool: str) -> bool:
-    return name in tool.split(", ")
-
-
-def _has(path: str, value: object, fields: str, tool: str) -> bool:
-    return bool(_flat(fields).get(path) == value)
-
-
-def _tools(replies: pd.DataFrame) -> list[str]:
-    return sorted({name for each in replies["tool"].unique() for name in each.split(", ") if name})
-
-
-def _values(replies: pd.DataFrame) -> dict[str, list[Any]]:
-    """Each field's values, but for the reply's own text."""
-    found = defaultdict(list)
-    for fields, text in zip(replies["fields"], replies["response"], strict=True):
-        for path, value in _flat(fields).items():
-            if not (isinstance(value, str) and value.strip() in (text, "")):
-                found[path].append(value)
-    return found
-
-
-def _listed(replies: pd.DataFrame) -> str:
-    return ", ".join(list(_values(replies))[:MOST_NAMED]) or "none"
-
-
-def _parsed(fields: str) -> Any:
-    return json.loads(fields or "null")
-
-
-@lru_cache(maxsize=50_000)
-def _flat(fields: str) -> dict[str, Any]:
-    return dict(_leaves(_parsed(fields), ""))
-
-
-def _leaves(value: Any, path: str) -> Iterator[tuple[str, Any]]:
-    """By JMESPath. Of a list only the first counts, and a tool's arguments do not."""
-    if isinstance(value, list):
-        yield from _leaves(value[0], f"{path}[0]") if value else ()
-    elif isinstance(value, dict):
-        for key, each in value.items():
-            step = key if key.isidentifier() and key.isascii() else json.dumps(key)
-            if not (holds_calls(value, key) or _ID.search(key)):
-                yield from _leaves(each, f"{path}.{step}" if path else step)
-    elif value is not None:
-        yield path, value
 
 
 def _keys(value: Any) -> Iterator[str]:
@@ -225,7 +205,3 @@ def _keys_named(expression: str) -> Iterator[str]:
         nodes += [each for each in node["children"] if isinstance(each, dict)]
         if node["type"] == "field":
             yield node["value"]
-
-
-def _snake(text: str) -> str:
-    return re.sub(r"\W+|(?<=[a-z])(?=[A-Z])", "_", text).strip("_").lower()

@@ -30,7 +30,7 @@ _PLACES = {
 }
 _PLACEHOLDER = re.compile(rf"\{{({'|'.join(_PLACES)})\}}")
 _MISSPELT = re.compile(rf"\{{+ *\w+ *\}}+|.*\{{\{{ *({'|'.join(_PLACES)}) *\}}\}}.*", re.DOTALL)
-_SECRET = re.compile(
+SECRET_NAME = re.compile(
     r"(?i)(?:^|(?:api|subscription|functions|access|auth|secret)[-_]?)key$"
     r"|(?:token|secret|password|authorization|signature)$|(?:^|[-_])(?:auth|cookie|sig)$"
 )
@@ -96,7 +96,9 @@ class Http(Section):
         is_whole = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
         if not is_whole or "{" in parts.netloc or not url.isprintable():
             raise ValueError("write the service's whole address, as in http://localhost:8000/chat")
-        if "@" in parts.netloc or any(_SECRET.search(name) for name, _ in parse_qsl(parts.query)):
+        if "@" in parts.netloc or any(
+            SECRET_NAME.search(name) for name, _ in parse_qsl(parts.query)
+        ):
             raise ValueError("the address may hold no password or key. Use `api_key_env`")
         return url
 
@@ -111,7 +113,7 @@ class Http(Section):
                 raise ValueError("a header's name takes letters, digits and hyphens. Mend it")
             if not re.fullmatch("[!-~]([ -~]*[!-~])?", value):
                 raise ValueError(f"the value of {name} must be one line of ASCII. Mend it")
-            if _SECRET.search(str(name)) and not _PLACEHOLDER.search(value):
+            if SECRET_NAME.search(str(name)) and not _PLACEHOLDER.search(value):
                 raise ValueError(
                     f'{name} looks like a secret. Write "{{key}}" in its place, and name the '
                     "variable that holds it in `api_key_env`"

@@ -20,13 +20,15 @@ RESUMED_WITHIN = 24 * 3600  # seconds; older replies say too little of today's a
 
 
 @contextmanager
-def asking_afresh(workspace: Workspace, models: Sequence[Model]) -> Iterator[None]:
+def asking_afresh(
+    workspace: Workspace, models: Sequence[Model], resume: bool = True
+) -> Iterator[None]:
     """Within it, only replies of this gate count, or of an interrupted one that it goes on with.
 
     A run's mark lies beside the cache until the run has ended, since CI keeps no other folder.
     """
     files = {model.title: _mark_file(workspace, model) for model in models if model.is_service}
-    runs = {title: path.read_text() for title, path in files.items() if _is_recent(path)}
+    runs = {title: path.read_text() for title, path in files.items() if resume and _is_recent(path)}
     if runs:
         with afresh.within(runs):
             runs = runs if _with_requests_left(workspace) else {}

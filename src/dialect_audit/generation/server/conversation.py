@@ -22,7 +22,7 @@ from dialect_audit.generation.statuses import ErrorLog, pointer
 from dialect_audit.study import Decoding, Model
 
 FIRST_WAIT, LONGEST_WAIT, LONGEST_ASKED_WAIT = 0.5, 30.0, 600.0  # seconds
-SHORTEST_SECRET = 12  # a shorter key, such as "ollama", is a placeholder and may be a real word
+SHORTEST_SECRET = 8  # a shorter key, such as "ollama", is a placeholder and may be a real word
 GREETING = Request((("user", "Say hello."),), "")
 INSTRUCTED_GREETING = Request((("system", "Be brief."), *GREETING.template), "")
 # A gateway may send these after the model has done its work.

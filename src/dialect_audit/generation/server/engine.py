@@ -1,13 +1,14 @@
 """Keep a bounded number of requests in flight, and hand over replies as they come."""
 
 import asyncio
+import os
 import queue
 import signal
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 from dialect_audit.errors import AuditError
@@ -39,9 +40,8 @@ class ServerEngine:
         """After an error or Ctrl-C, the replies in flight are awaited and handed over first."""
         conversation = self._begin(decoding, len(requests) >= FAILURES_IN_A_ROW)
         self._conversation, arrivals = conversation, Arrivals()
-        # In a thread, because a notebook's kernel runs an event loop of its own.
-        pool, left = ThreadPoolExecutor(1), len(requests)
-        work = pool.submit(asyncio.run, self._ask_all(conversation, requests, arrivals))
+        asking, left = self._ask_all(conversation, requests, arrivals), len(requests)
+        work = asyncio.run_coroutine_threadsafe(asking, _loop(os.getpid()))
         try:
             with _interrupt_deferred() as interrupts:
                 while not (work.done() and arrivals.empty()):
@@ -54,7 +54,6 @@ class ServerEngine:
                         yield batch
         finally:
             conversation.close()
-            pool.shutdown(wait=False)
         work.result()
         if left and conversation.meter.has_refused:
             raise conversation.meter.stop(left)
@@ -114,6 +113,16 @@ class ServerEngine:
                 f"a plain greeting {explained(reply.detail, self.model)} Replies so far are "
                 f"stored. {check}, and run again."
             )
+
+
+@cache
+def _loop(process: int) -> asyncio.AbstractEventLoop:
+    """In a thread, since a kernel runs a loop of its own. One for each process, since a user's
+    asynchronous client or lock is bound to the loop that first used it.
+    """
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return loop
 
 
 @contextmanager

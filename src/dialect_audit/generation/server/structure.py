@@ -21,7 +21,9 @@ from dialect_audit.generation.server.faults import Fault, UnusableError
 from dialect_audit.generation.thinking import paragraphs, split_reasoning
 from dialect_audit.readers.fields import field
 
-_TEXT_KEYS = ("content", "answer", "response", "reply", "output", "text", "message", "choices")
+_REPLY_KEYS = ("content", "answer", "response", "reply", "output")
+_EITHER_SIDES_KEYS = ("text", "message")  # a service may hand back what it was given under these
+_TEXT_KEYS = (*_REPLY_KEYS, *_EITHER_SIDES_KEYS, "choices")
 # These names are without case or underscores.
 _CALL_KEYS = ("toolcalls", "toolcall", "tool", "toolname", "tooluse", "functioncall")
 _CALL_TYPES = ("tooluse", "toolcall", "functioncall")
@@ -41,7 +43,7 @@ def read_answer(answer: Any, path: str | None, request: Request) -> Reply:
     if path and not tool and text is None:
         raise UnusableError(REPLY_MISSING, whole)
     thought, visible = split_reasoning(storable(text or ""))
-    is_only_fields = not (path or text) and _has_fields(answer)
+    is_only_fields = not (path or text) and _has_fields(answer) and not _is_blank(answer)
     is_ok = has_words(visible) or tool or is_only_fields
     fields = "" if is_plain else whole
     return Reply(visible, "ok" if is_ok else "empty", thought, fields=fields, tool=tool)
@@ -123,8 +125,9 @@ def _usual_text(value: Any, request: Request) -> str:
             return ""
         case dict():
             texts = {name: _usual_text(value.get(name), request) for name in _TEXT_KEYS}
-            if texts["text"] == request.messages[-1]["content"].strip():
-                del texts["text"]  # a classifier hands back what it was given
+            for name in _EITHER_SIDES_KEYS:
+                if texts[name] == request.messages[-1]["content"].strip():
+                    del texts[name]
             return next(filter(None, texts.values()), "")
     return ""
 
@@ -145,6 +148,12 @@ def _has_fields(value: Any) -> bool:
         case list():
             return any(map(_has_fields, value))
     return isinstance(value, int | float)
+
+
+def _is_blank(answer: Any) -> bool:
+    """Whether its place for the reply is empty, which no other field makes up for."""
+    places = [answer[k] for k in _REPLY_KEYS if k in answer] if isinstance(answer, dict) else []
+    return bool(places) and all(each is None or isinstance(each, str) for each in places)
 
 
 def _is_error(value: Any) -> bool:
