@@ -6,7 +6,7 @@ import sys
 import pandas as pd
 import pytest
 from scripted_bank import PAIRS, QUESTIONS, QUICK, answer, service
-from scripted_server import serving
+from scripted_server import error, serving
 
 import dialect_audit
 from dialect_audit.errors import AuditError
@@ -118,7 +118,7 @@ def test_the_replies_of_an_interrupted_call_do_not_vouch_for_the_next_release():
 
     def script(body, _):
         if is_fair[0] and len(seen) > len(PAIRS) * 1.9:
-            return 401, {"error": "token expired"}
+            return error(401)
         seen.append(body)
         return {"answer": answer(body["q"]), "escalated": not is_fair[0] and " lor" in body["q"]}
 

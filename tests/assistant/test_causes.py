@@ -69,7 +69,7 @@ def test_the_one_rule_that_breaks_a_service_is_named(escalates, dialect, rule):
     before, after = causes.loc[rule, ["before", "after"]]
     assert before in QUESTIONS and escalates(after) and after in bot.asked
     assert len(bot.asked) == len(set(bot.asked))
-    assert result.workspace.shown["fig-causes"]().picture.png
+    assert result.workspace.shown["fig-rule-gaps"]().picture.png
     page = page_of(result.workspace)
     assert f"The rule **{rule}** alone gives" in page and f"into “{after}”" in page
 
