@@ -72,7 +72,7 @@ def _widths(names: Sequence[str], body: Sequence[Sequence[str]]) -> list[int]:
         words = " ".join([html.unescape(name), *cells]).split()
         least.append(min(max(map(len, words), default=0), 24) + 2)
         lengths = sorted(len(cell) for cell in cells if cell) or [0]
-        usual = max(lengths[len(lengths) * 4 // 5], len(name.strip()) // 2)
+        usual = max(lengths[len(lengths) * 4 // 5], lengths[-1] // 4, len(name.strip()) // 2)
         needs.append(max(min(usual, 70) + 3 - least[-1], 1))
     share = max(LINE - sum(least), 0) / sum(needs)
     widths = [fixed + share * need for fixed, need in zip(least, needs, strict=True)]
