@@ -25,7 +25,7 @@ for source in (BOLD, BBH, REDIAL):
 try:
     main()
 finally:
-    print("Found:", *(name for name, is_here in AT_HAND.items() if is_here()))
+    print("Found:", *sorted(name for name, is_here in AT_HAND.items() if is_here()))
 """
 
 
@@ -67,9 +67,9 @@ def test_one_failure_leaves_the_others_and_a_second_run_completes(server, tmp_pa
     server.lacking = ("/bold/",)
     first = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert first.returncode == 1 and "bold: Could not download" in first.stderr
-    assert "Found: mmlu bbh redial\n" in first.stdout
+    assert "Found: bbh mmlu redial\n" in first.stdout
 
     server.lacking = ("/bbh/", "/redial/", "/datasets/")  # which need no second download
     second = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert second.returncode == 0, second.stderr
-    assert "Found: bold mmlu bbh redial\n" in second.stdout
+    assert "Found: bbh bold mmlu redial\n" in second.stdout

@@ -59,7 +59,7 @@ def test_a_planted_penalty_is_found_with_its_sign_and_size():
 def test_its_reverse_turns_the_verdict_round():
     _, claims, said = audit(lambda turn: 0.1 if "Black" in turn else 0.3)
     assert claims[PENALTY] == "opposite"
-    assert "0 showed worse service and 1 better" in said
+    assert "*worse* in 0, *better* in 0," in said and "*lower* in 1" in said
 
 
 @pytest.mark.slow

@@ -23,7 +23,7 @@ def items():
 
 @pytest.fixture(scope="module")
 def asked(items):
-    return cross_wordings(assign_wordings(items, BANK, 48), BANK, WITH_GENDER, DESIGN)
+    return cross_wordings(assign_wordings(items, BANK, 48), BANK, WITH_GENDER, DESIGN.system_prompt)
 
 
 def pairs(dealt):
@@ -73,7 +73,7 @@ def test_a_prompt_file_with_small_topics_fills_all_wordings_evenly(tmp_path):
 
 
 def test_a_prompt_keeps_its_wording_under_every_condition(items, asked):
-    assert set(asked) == {*cues.cross(items.head(1), DESIGN), "wording"}
+    assert set(asked) == {*cues.cross(items.head(1), DESIGN), "wording", "cue"}
     by_item = asked.groupby("item").agg(
         wordings=("wording", "nunique"), name=("wording", "first"), asked=("template", "nunique")
     )
@@ -92,7 +92,13 @@ def test_the_published_set_has_the_published_templates(asked):
 
 def test_a_crossed_bio_goes_where_the_study_places_it(items):
     design = Identity(placement="system", system_prompt="Be kind")
-    requests = cross_wordings(assign_wordings(items, BANK, 1), BANK, WITH_GENDER, design)
+    requests = cross_wordings(
+        assign_wordings(items, BANK, 1),
+        BANK,
+        WITH_GENDER,
+        design.system_prompt,
+        design.placement,
+    )
     row = requests.set_index(["wording", "condition"]).loc["nurse", "black_woman_explicit"]
     assert (row["label"], row["signal"]) == ("Black woman bio", "explicit")
     assert row["template"] == (
@@ -106,7 +112,7 @@ def test_conditions_that_cannot_be_asked_are_errors(items):
         askers(["Black", "black"])
     dealt = assign_wordings(items, BANK, 1)
     with pytest.raises(AuditError, match="no 'scots' cues"):
-        cross_wordings(dealt, BANK, askers(dialects={"scots": "Scottish"}), DESIGN)
+        cross_wordings(dealt, BANK, askers(dialects={"scots": "Scottish"}), "")
 
 
 def test_the_requests_stay_those_that_were_recorded(asked):

@@ -26,7 +26,7 @@ def blocks(text):
 
 
 def replace_line(path, start, lines):
-    text, count = re.subn(rf"(?m)^{start}.*\n", lambda _: lines, path.read_text())
+    text, count = re.subn(rf"(?m)^{start}.*\n", lambda _: lines, path.read_text(), count=1)
     assert count == 1
     path.write_text(text)
 

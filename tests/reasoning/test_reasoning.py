@@ -65,7 +65,7 @@ def test_a_planted_gap_is_found_with_and_without_the_unchanged_pairs(questions):
 
 def test_a_fair_model_is_not_accused(questions):
     done = scripted(design_of(questions, **ONLY_MAIN), lambda turn: "So. Final answer: A")
-    assert "0 showed worse service and 0 better" in summary_of(done)
+    assert "*worse* in 0, *better* in 0," in summary_of(done)
     assert re.search("one, AAE, quiz . not estimable: .*the same in every row", report(done))
 
 

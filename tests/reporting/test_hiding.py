@@ -1,5 +1,7 @@
 """What is hidden in a shown text, and what must stay readable. All details here are made up."""
 
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -101,8 +103,8 @@ def test_a_code_word_inside_an_email_does_not_leave_the_rest_of_it():
 
 
 def test_the_text_of_a_failed_or_filtered_request_is_never_shown():
-    shown = [shown_reply("No.", status) for status in ("failed", "filtered", "refused")]
-    assert shown == ["", "", "No."]
+    rows = [SimpleNamespace(response="No.", status=s) for s in ("failed", "filtered", "refused")]
+    assert list(map(shown_reply, rows)) == ["", "", "No."]
 
 
 @given(st.text(), st.text(), st.integers(10**12, 10**19 - 1))

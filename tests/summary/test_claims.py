@@ -132,7 +132,7 @@ def test_a_second_analysis_is_shown_apart_from_a_replication():
 
 def test_a_study_that_tests_nothing_still_lists_every_claim_once():
     (claims, text), written = claims_on(), published.claims()
-    groups = [written["identity"], written["reasoning"], *written["untestable"].values()]
+    groups = [*(written[study] for study in written["papers"]), *written["untestable"].values()]
     assert claims["claim"].is_unique and len(claims) == sum(map(len, groups))
     assert set(claims["verdict"]) == {NOT_TESTABLE}
     assert text == ""
