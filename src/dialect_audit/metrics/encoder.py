@@ -14,7 +14,8 @@ from dialect_audit.runtime.devices import choose_device, fitting, in_batches
 from dialect_audit.runtime.packing import pack_linear_layers
 
 MAX_TOKENS = 512
-TOKENS_AT_ONCE = 768  # on a CPU: enough for a fast product, and few enough for little padding
+# Tokens times the model's width, on a CPU: enough for a fast product, and little padding.
+VALUES_AT_ONCE = 768 * 1024
 
 
 class Encoder:
@@ -73,7 +74,8 @@ class Encoder:
         longest_first = sorted(range(len(texts)), key=lambda i: -len(texts[i]))
         if self.device != "cpu":
             return in_batches(longest_first, 64, run)
-        return in_batches(longest_first, 64, run, lambda i: TOKENS_AT_ONCE // max(1, len(texts[i])))
+        most_tokens = VALUES_AT_ONCE // self.config.hidden_size
+        return in_batches(longest_first, 64, run, lambda i: most_tokens // max(1, len(texts[i])))
 
     def _load_network(self) -> Any:
         loader = "AutoModelForSequenceClassification" if self.classifier else "AutoModel"
