@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from dialect_audit import __version__
 from dialect_audit.paths import shipped
 
-LIBRARIES = ("dialect-audit", "torch", "transformers", "tokenizers", "ctranslate2", "bert-score")
+LIBRARIES = ("dialect-audit", "torch", "transformers", "tokenizers", "ctranslate2")
 ANALYSIS_LIBRARIES = (
     *("numpy", "scipy", "pandas", "statsmodels", "glmm"),
     *("matplotlib", "textstat-rs"),

@@ -14,7 +14,7 @@ from dialect_audit.store import Store, provenance
 from dialect_audit.study import Model, Study
 from dialect_audit.workspace import Workspace
 
-_ON_TEXT = ("torch", "transformers", "bert-score", "spacy", "en_core_web_sm", "lemminflect")
+_ON_TEXT = ("torch", "transformers", "spacy", "en_core_web_sm", "lemminflect")
 Rows = Iterator[tuple[str, str]]
 
 
