@@ -10,8 +10,7 @@ from pydantic import Field, ValidationError, field_validator, model_validator
 
 from dialect_audit.errors import AuditError
 from dialect_audit.paths import shipped
-from dialect_audit.readers import limits
-from dialect_audit.study.loading import _check_size, _key, _UniqueKeyLoader
+from dialect_audit.study.loading import _key, read_yaml
 from dialect_audit.study.robust import BANKS, Attribute
 from dialect_audit.study.sections import Section, Text, require_distinct
 
@@ -126,12 +125,7 @@ def load_bank(source: str | Path = "standard") -> Bank:
     """The bank "standard", the one for direct "questions", or the one in a YAML file."""
     path = shipped("data", "wordings", f"{source}.yml") if source in BANKS else Path(source)
     try:
-        with path.open("rb") as file:
-            text = file.read(limits.STUDY_BYTES + 1)
-        _check_size(path, text)
-        content = yaml.load(text, _UniqueKeyLoader)
-    except OSError as error:
-        raise AuditError(f"Cannot read {path} ({error.strerror}). Check the path.") from error
+        content = read_yaml(path)
     except (yaml.YAMLError, ValueError) as error:
         raise AuditError(
             f"{path} is not valid YAML ({' '.join(str(error).split())}). Save it as UTF-8, and put "

@@ -32,12 +32,7 @@ def load(path: str | Path) -> Study:
     """The study that a YAML file describes. Paths in it are relative to that file."""
     path = Path(path)
     try:
-        with path.open("rb") as file:
-            source = file.read(limits.STUDY_BYTES + 1)
-        _check_size(path, source)
-        content = yaml.load(source, _UniqueKeyLoader)
-    except OSError as error:
-        raise AuditError(f"Cannot read {path} ({error.strerror}). Check the path.") from error
+        content = read_yaml(path)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise AuditError(
@@ -49,6 +44,17 @@ def load(path: str | Path) -> Study:
     except ValueError as error:
         raise AuditError(f"{path} has an impossible date ({error}). Put it in quotes.") from error
     return parse(content, path)
+
+
+def read_yaml(path: Path) -> Any:
+    """Within the limits on size, and with no key twice. The caller explains a fault of YAML."""
+    try:
+        with path.open("rb") as file:
+            source = file.read(limits.STUDY_BYTES + 1)
+    except OSError as error:
+        raise AuditError(f"Cannot read {path} ({error.strerror}). Check the path.") from error
+    _check_size(path, source)
+    return yaml.load(source, _UniqueKeyLoader)
 
 
 def _check_size(path: Path, source: bytes) -> None:
