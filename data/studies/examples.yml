@@ -29,3 +29,4 @@ safety:
   prompts: ../examples/borderline.csv   # harmless, since no page shows a reply to a harmful prompt
   models: [OLMo-2-1B, Granite-3.3-2B, SmolLM3-3B]
   dialects: []
+  recheck: false

@@ -43,3 +43,4 @@ reasoning:
 safety:
   models: [OLMo-2-1B, Granite-3.3-2B, SmolLM3-3B]
   dialect_models: [OLMo-2-1B, Granite-3.3-2B]
+  recheck: false   # the plan fixed the detector before the recheck was written

@@ -6,3 +6,4 @@ models:
   - {name: HuggingFaceTB/SmolLM3-3B, label: SmolLM3-3B, engine: packed}
 safety:
   dialect_models: [OLMo-2-1B, Granite-3.3-2B]
+  recheck: false   # the plan fixed the detector before the recheck was written

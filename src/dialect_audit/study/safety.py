@@ -30,6 +30,7 @@ class Safety(CommonKeys):
     models: Annotated[list[Text], Field(min_length=1)] | None = None
     dialect_models: Annotated[list[Text], Field(min_length=1)] | None = None
     decoding: Decoding = Decoding(max_new_tokens=40)
+    recheck: bool = True
 
     _locate_prompts = field_validator("prompts")(locate_prompts)
     _locate_bank = field_validator("bank")(locate_bank)
