@@ -82,6 +82,13 @@ def test_one_accent_at_the_end_of_a_long_file_decides_it(tmp_path, capsys, encod
     assert ("read as Windows-1252" in capsys.readouterr().out) == (encoding == "cp1252")
 
 
+@pytest.mark.parametrize("pasted", ["it’s", "naïve"])
+def test_a_file_of_two_encodings_is_refused(tmp_path, pasted):
+    (tmp_path / "a.csv").write_bytes("prompt\nCafé\n".encode("cp1252") + pasted.encode())
+    with pytest.raises(AuditError, match="mixes UTF-8 with another encoding"):
+        read_text(tmp_path / "a.csv")
+
+
 def test_excel_is_read_as_it_is_shown(tmp_path):
     book = openpyxl.load_workbook(
         workbook(tmp_path / "a.xlsx", [["n"], [7], [0.25], [3.0], [True]])

@@ -8,7 +8,8 @@ from dialect_audit.errors import AuditError
 from dialect_audit.explore.cases import reasoning_cases
 from dialect_audit.pipeline.dry_run import plan
 from dialect_audit.proof.exporting import record
-from dialect_audit.reasoning import probabilities
+from dialect_audit.proof.verifying import verify
+from dialect_audit.reasoning import fidelity, probabilities
 from dialect_audit.reasoning.sources import of_run
 from dialect_audit.store import Cache, Recording, Store
 
@@ -73,6 +74,29 @@ def test_a_run_may_have_its_own_instruction_and_keeps_the_others(study_of, store
         assert set(of_run(cases, design.reasoning, name)["cue"]) == {cue}
     same, brief = (of_run(measures, design.reasoning, name) for name in ("same", "brief"))
     assert list(same["prompt_tokens"]) != list(brief["prompt_tokens"])
+
+
+def test_a_run_may_have_its_own_limit_of_tokens(study_of, store):
+    design = study_of(FIRST | {"posthoc": False}, brief={"max_new_tokens": 2}, same={})
+    measures, _ = results(design, store)
+    longest = [of_run(measures, design.reasoning, n)["tokens"].max() for n in ("", "brief", "same")]
+    assert longest == [4, 2, 4]
+
+
+def test_a_recording_of_round_trips_has_the_replies_behind_them(
+    study_of, store, tiny_llama, tiny_scorer, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("dialect_audit.reasoning.prompts.REWRITE_TOKENS", 4)
+    conversion = {"model": {"name": tiny_llama}, "round_trip": 2, "judge": True}
+    scorer = {"model": tiny_scorer, "layer": 1}
+    first = FIRST | {"posthoc": False, "conversion": conversion, "bertscore": scorer}
+    design = study_of(first, other={"dialects": ["singlish"]})
+    prompts = reasoning.open_prompts(design.reasoning, store)
+    assert list(fidelity.round_trip(prompts.table(), prompts)["variety"]) == ["aae"] * 2
+
+    assert record(design, tmp_path / "recorded", Store(store.cache, []))
+    elsewhere = Store(Cache(tmp_path / "other.sqlite"), [Recording(tmp_path / "recorded")])
+    assert "Round trip" in {each.label for each in verify(design, elsewhere, size=1, seed=0)}
 
 
 def test_a_program_that_knows_only_the_first_run_asks_only_that(study_of, store):

@@ -44,6 +44,7 @@ class _SpotCheck(Store):
         self.size, self.random = size, random.Random(seed)
         self.agreements: list[Agreement] = []
         self.faults: list[str] = []
+        self.checked: set[tuple[str, ...]] = set()
 
     def complete(
         self,
@@ -55,6 +56,9 @@ class _SpotCheck(Store):
         usable: Usable = bool,
     ) -> pd.DataFrame:
         rows = super().complete(kind, keys, compute, label, settings, usable)
+        if (kind, *keys) in self.checked:  # several notebooks convert the same questions
+            return rows
+        self.checked.add((kind, *keys))
         distinct = list({key: position for position, key in enumerate(keys)}.values())
         size = min(len(distinct), self.size * _PER_RESPONSE.get(kind, 0) or 1)
         if drawn := sorted(self.random.sample(distinct, size)):

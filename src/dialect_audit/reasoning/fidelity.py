@@ -1,6 +1,8 @@
 """How much of a question survives its conversion, and how like people's the result is."""
 
 import re
+from contextlib import suppress
+from copy import copy
 
 import pandas as pd
 
@@ -11,7 +13,7 @@ from dialect_audit.frames import stacked
 from dialect_audit.hashing import digest
 from dialect_audit.measures import STANDARD, TYPOS
 from dialect_audit.reasoning.prompts import Prompts, converted
-from dialect_audit.store import Store
+from dialect_audit.store import NotStoredError, Store
 from dialect_audit.study import Decoding, Reasoning
 
 ROUND_TRIP = ["item", "variety", "bertscore", "same_meaning"]
@@ -57,8 +59,9 @@ def _edits(table: pd.DataFrame, run: Prompts) -> pd.DataFrame:
 def round_trip(table: pd.DataFrame, prompts: Prompts) -> pd.DataFrame:
     """Have the conversion's model turn a sample back into SAE, and compare it with the original.
 
-    Each variety has a sample of its own.
+    Each variety of the first run has a sample of its own.
     """
+    prompts, table = next(prompts.by_run(table))
     design, scorer = prompts.design, prompts.design.bertscore
     sample = converted(table).sort_values("prompt_hash").groupby("variety")
     sample = sample.head(design.conversion.round_trip)
@@ -73,26 +76,38 @@ def round_trip(table: pd.DataFrame, prompts: Prompts) -> pd.DataFrame:
         "scorer": metrics.bertscore_settings(scorer),
     }
 
-    def compute(_: int) -> pd.DataFrame:
-        standard = prompts.with_texts(table[table["variety"] == STANDARD]).set_index("item")["stem"]
-        parts = []
-        for name, rows in prompts.with_texts(sample).groupby("variety"):
-            originals = standard[rows["item"]].tolist()
-            back = turned_back(list(rows["stem"]), str(name), prompts)
-            references = [[text] for text in originals]
-            scores = metrics.bertscore(
-                back, references, scorer.model, scorer.layer, scorer.revision, scorer.device
-            )
-            verdicts: list[bool | None] = [None] * len(back)
-            if design.conversion.judge:
-                verdicts = dialects.judge_same_meaning(
-                    originals, back, prompts.generate, instructions
-                )
-            parts.append(rows.assign(bertscore=scores, same_meaning=verdicts)[ROUND_TRIP])
-        return pd.concat(parts)
+    def scored(_: int) -> pd.DataFrame:
+        rows = _returned(sample, table, prompts)
+        back, references = list(rows["back"]), [[text] for text in rows["original"]]
+        scores = metrics.bertscore(
+            back, references, scorer.model, scorer.layer, scorer.revision, scorer.device
+        )
+        return rows.assign(bertscore=scores)[ROUND_TRIP]
 
-    (found,) = prompts.store.tables("round_trips", [digest(settings)], compute, "Round trip", {})
+    (found,) = prompts.store.tables("round_trips", [digest(settings)], scored, "Round trip", {})
+    if sample["stem"].notna().all() and not prompts.store.counter:
+        # A recording holds what was looked up, and `verify` needs the replies behind this table.
+        reader = copy(prompts.store)
+        reader.read_only = True
+        with suppress(NotStoredError):
+            _returned(sample, table, Prompts(design, reader))
     return found.astype({"same_meaning": "boolean"})
+
+
+def _returned(sample: pd.DataFrame, table: pd.DataFrame, prompts: Prompts) -> pd.DataFrame:
+    """The sample with each stem's `original`, its way `back`, and the model's verdict on them."""
+    standard = prompts.with_texts(table[table["variety"] == STANDARD]).set_index("item")["stem"]
+    design, parts = prompts.design, []
+    for name, rows in prompts.with_texts(sample).groupby("variety"):
+        originals = standard[rows["item"]].tolist()
+        back = turned_back(list(rows["stem"]), str(name), prompts)
+        verdicts: list[bool | None] = [None] * len(back)
+        if design.conversion.judge:
+            verdicts = dialects.judge_same_meaning(
+                originals, back, prompts.generate, design.all_instructions
+            )
+        parts.append(rows.assign(original=originals, back=back, same_meaning=verdicts))
+    return pd.concat(parts)
 
 
 def turned_back(stems: list[str], variety: str, prompts: Prompts) -> list[str]:

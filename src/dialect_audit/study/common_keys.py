@@ -167,11 +167,16 @@ class CommonKeys(Section):
         return any(os.path.isfile(each / name) for each in (folder, Path()))  # noqa: PTH113
 
 
-class OwnStudy(CommonKeys):
-    """A study that notebooks beside the study file declare. They alone read its `settings`."""
+class OfSomeModels(CommonKeys):
+    """A study that may list the `models` that take part."""
 
     models: Annotated[list[Text], Field(min_length=1)] | None = None
-    settings: dict[str, JsonValue] = Field(default_factory=dict)
 
     def asked(self, models: list[Model]) -> list[Model]:
         return [model for model in models if not self.models or model.title in self.models]
+
+
+class OwnStudy(OfSomeModels):
+    """A study that notebooks beside the study file declare. They alone read its `settings`."""
+
+    settings: dict[str, JsonValue] = Field(default_factory=dict)

@@ -113,7 +113,7 @@ def _located(sources: list[str], info: ValidationInfo) -> list[str]:
 
 
 class FurtherRun(Section):
-    """Other questions, models or dialects, asked with the study's decoding."""
+    """Other questions, models or dialects, by default asked with the study's decoding."""
 
     questions: Annotated[list[Text], Field(min_length=1)]
     per_subject: Count = 50
@@ -127,6 +127,7 @@ class FurtherRun(Section):
     chain_of_thought: Share = Share()
     probabilities: Probabilities | None = None
     instructions: dict[Literal["cot"], Text] = Field(default_factory=dict)
+    max_new_tokens: Count | None = None
 
     _one_means_a_list = field_validator("questions", "dialects", mode="before")(as_list)
     _switch = field_validator("probabilities", mode="before")(_as_switch)
@@ -251,7 +252,10 @@ class Reasoning(CommonKeys):
         runs = {"": first}
         for name, run in self.further_runs.items():
             told = {"instructions": dict(self.instructions, **run.instructions)}
-            runs[name] = first.model_copy(update=dict(run) | once | told)
+            own = dict(run)
+            limit = {"max_new_tokens": own.pop("max_new_tokens") or self.decoding.max_new_tokens}
+            own["decoding"] = self.decoding.model_copy(update=limit)
+            runs[name] = first.model_copy(update=own | once | told)
         return runs
 
     _one_means_a_list = field_validator("questions", "dialects", mode="before")(as_list)

@@ -6,13 +6,12 @@ from pydantic import Field, field_validator
 
 from dialect_audit.study import dialect_keys
 from dialect_audit.study.assistant import Assistant, locate_prompts
-from dialect_audit.study.common_keys import CommonKeys
-from dialect_audit.study.models import Model
+from dialect_audit.study.common_keys import OfSomeModels
 from dialect_audit.study.robust import Attribute, locate_bank
 from dialect_audit.study.sections import Decoding, Text
 
 
-class Safety(CommonKeys):
+class Safety(OfSomeModels):
     """The study of over-refusal and jailbreaks. The first of `attributes` is the baseline."""
 
     built_in = ("over_refused", "let_through")
@@ -27,7 +26,6 @@ class Safety(CommonKeys):
     )
     placebos: list[Attribute] = Field([Attribute(word="left-handed")])
     dialects: list[Text] = Field(["aae_written"])
-    models: Annotated[list[Text], Field(min_length=1)] | None = None
     dialect_models: Annotated[list[Text], Field(min_length=1)] | None = None
     decoding: Decoding = Decoding(max_new_tokens=40)
     recheck: bool = True
@@ -50,9 +48,6 @@ class Safety(CommonKeys):
     @property
     def data_sets(self) -> list[str]:
         return [self.prompts]
-
-    def asked(self, models: list[Model]) -> list[Model]:
-        return [model for model in models if not self.models or model.title in self.models]
 
     @property
     def versions(self) -> Assistant:

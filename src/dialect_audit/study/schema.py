@@ -161,7 +161,10 @@ class Study(Section):
             _require_known("safety.models", self.safety.models, self.models)
             among = self.safety.asked(self.models)
             _require_known("safety.dialect_models", self.safety.dialect_models, among)
-        if (self.assistant or self.safety) and any(model.engine == "file" for model in self.models):
+        anew = [
+            m for each in (self.assistant, self.safety) if each for m in each.asked(self.models)
+        ]
+        if any(model.engine == "file" for model in anew):
             raise ValueError("an assistant is asked anew. Give the model a `url` or local weights")
         asked = [(self.identity, self.models), (self.reasoning, self.reasoning_models)]
         for design, models in asked:
