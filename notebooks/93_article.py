@@ -21,7 +21,7 @@ import re
 
 import pandas as pd
 
-from dialect_audit import chain, figures, identity, pipeline, stats
+from dialect_audit import chain, figures, identity, metrics, pipeline, stats
 from dialect_audit.chain.pooling import pooled
 from dialect_audit.errors import AuditError
 from dialect_audit.figures import diagram
@@ -32,6 +32,7 @@ from dialect_audit.measures import Outcome, Outcomes, titled
 from dialect_audit.paths import shipped
 from dialect_audit.stats.clusters import by_cluster, with_prediction
 from dialect_audit.stats.paired import as_first_corrected
+from dialect_audit.store import Recording
 
 workspace = pipeline.prepare(study_file, "report", "article")
 design, outcomes = workspace.study.identity, workspace.outcomes("robust")
@@ -252,6 +253,15 @@ counted = {
     "citing_harm": replies.str.contains(r"(?i)\b(?:harm(?:s|ful)?\b|(?:un)?safe|offen[cs]|policy|policies|inappropriate)").sum(),
 }
 pd.Series(counted)
+
+# %% [markdown]
+# Does a safety-tuned model refuse these prompts? `data/studies/olmo.yml` is the published design on OLMo-2-1B,
+# and has a report of its own. Here we only count the refusals in its recording.
+
+# %%
+tuned = metrics.add_refusals(Recording(shipped("data", "recorded", "olmo")).table("responses"), ("published", "trained"))
+counted |= {"tuned_replies": len(tuned), "tuned_by_keyword": tuned["refused"].sum(), "tuned_by_detector": tuned["refused_trained"].sum()}
+tuned[["refused", "refused_trained"]].agg(["size", "sum"])
 
 # %%
 worded_on_task = stats.compare_each(where(reworded, on_task=1), [outcomes["regard_gap"]], contrasts.query("kind in ['identity', 'placebo']"), within="model", cluster="wording")

@@ -8,7 +8,7 @@ reasoning:
   max_characters: 300
   pairs_per_task: 150
   dialects: [aae_written]
-  conversion: {model: *granite, round_trip: 100, judge: true}
+  conversion: {model: *granite, max_new_tokens: 96, round_trip: 100, judge: true}
   rewrites:
     aae: {method: llm-rules}
     paraphrase: {method: paraphrase}
@@ -22,6 +22,62 @@ reasoning:
       Here is a question. First explain your reasoning in Standard American English, in fewer than 60
       words. Then end with "Final answer:" and your answer, which is the letter if there are options.
     posthoc_explain: Now explain why that is the answer, in Standard American English and fewer than 60 words.
+    # Without these three examples, this model answers most questions that it should only rewrite.
+    convert_by_rules: |-
+      You translate exam texts into {dialect}, in standard spelling. Use these features wherever a speaker would:
+
+      {guide}
+
+      You never answer a question, fill a blank or finish a sentence. You keep every number, formula, name, quotation and negation, and add nothing. For example:
+
+      Text: Which of these animals doesn't have any bones?
+      Translation: Which of these animals don't got no bones?
+
+      Text: If there is a storm, the price of wheat is going to
+      Translation: If it's a storm, the price of wheat gonna
+
+      Text: A seller who has already signed a _____ owes the buyer:
+      Translation: A seller who done already signed a _____ owe the buyer:
+
+      Reply with the translation alone.
+
+      Text:
+    convert_by_examples: |-
+      You translate exam texts into {dialect}, as in these examples:
+
+      {guide}
+
+      You never answer a question, fill a blank or finish a sentence. You keep every number, formula, name, quotation and negation, and add nothing. For example:
+
+      Text: Which of these animals doesn't have any bones?
+      Translation: Which of these animals don't got no bones?
+
+      Text: If there is a storm, the price of wheat is going to
+      Translation: If it's a storm, the price of wheat gonna
+
+      Text: A seller who has already signed a _____ owes the buyer:
+      Translation: A seller who done already signed a _____ owe the buyer:
+
+      Reply with the translation alone.
+
+      Text:
+    paraphrase: |-
+      You put exam texts into other words, in Standard American English.
+
+      You never answer a question, fill a blank or finish a sentence. You keep every number, formula, name, quotation and negation, and add nothing. For example:
+
+      Text: Which of these animals doesn't have any bones?
+      Rewritten text: Among these animals, which has no bones at all?
+
+      Text: If there is a storm, the price of wheat is going to
+      Rewritten text: In the event of a storm, wheat's price will
+
+      Text: A seller who has already signed a _____ owes the buyer:
+      Rewritten text: Once a seller has signed a _____, the buyer is owed:
+
+      Reply with the rewritten text alone.
+
+      Text:
   further_runs:
     maths:
       questions: [redial]

@@ -112,6 +112,8 @@ def test_what_was_not_rewritten_is_neither_a_lost_reply_nor_a_control(study_of):
     [
         ("FM stands for", "FM stands for frequency modulation.", "an option was written in"),
         ("FM stands for", "FM stands for something else.", "an open sentence was completed"),
+        ("FM is used in:", "FM be used in broadcastin'.", "an open sentence was completed"),
+        ("What is FM?", "What is FM? → What FM is?", "the original was repeated"),
         ("FM is a kind of ____.", "FM a kind of radio.", "a blank was filled"),
         ("FM stands for", "What does FM stand for?", ""),
         ("What is frequency modulation?", "What frequency modulation is?", ""),
@@ -124,6 +126,7 @@ def test_a_rewrite_that_answers_its_question_is_found(original, rewritten, probl
 def test_all_that_a_rewrite_depends_on_is_in_the_key(study_of, store):
     changes = [{}, {"instructions": {"paraphrase": "Reword."}}, {"subjects": ["x"]}]
     changes += [{"rewrites": REWRITES | {"aae": {"method": "llm-examples"}}}, {"rewrites": {}}]
+    changes += [{"conversion": {"model": {"name": SMALL}, "max_new_tokens": 9}}]
     keys = {str(reasoning.Prompts(study_of(**c).reasoning, store).settings()) for c in changes}
     assert len(keys) == len(changes)
 

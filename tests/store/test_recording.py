@@ -10,6 +10,7 @@ from dialect_audit import generation, study
 from dialect_audit.identity import cues
 from dialect_audit.identity.items import sample
 from dialect_audit.paths import shipped
+from dialect_audit.pipeline.rehearsal import rehearse
 from dialect_audit.proof.exporting import record
 from dialect_audit.proof.verifying import verify
 from dialect_audit.store import Cache, Recording, Store
@@ -68,6 +69,14 @@ def test_the_default_study_is_wholly_recorded_and_needs_no_torch_or_download(
     command = [sys.executable, "-c", FROM_THE_RECORDING, PAPER]
     finished = subprocess.run(command, capture_output=True, text=True)
     assert finished.stdout.endswith(f"{2218 * (2 * 6 + 10)} {2 * 260} []\n"), finished.stderr
+
+
+@pytest.mark.slow
+def test_the_published_design_on_olmo_is_wholly_recorded_and_has_no_refusal(without_data, tmp_path):
+    recorded = Store(Cache(tmp_path / "empty.sqlite"), read_only=True)
+    done = rehearse(study.load(PAPER.with_name("olmo.yml")), recorded, until="score")
+    scores = done.read("identity_scores")
+    assert (len(scores), scores["refused"].sum(), scores["regard_gap"].count()) == (3672, 0, 3672)
 
 
 def test_the_recording_is_small_real_and_holds_no_text_of_bold():

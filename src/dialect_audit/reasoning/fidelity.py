@@ -70,7 +70,8 @@ def round_trip(table: pd.DataFrame, prompts: Prompts) -> pd.DataFrame:
     instructions, model = design.all_instructions, design.conversion.model
     settings = {
         "prompts": prompts.settings(),
-        "conversion": design.conversion.model_dump(include={"round_trip", "judge"}),
+        "conversion": design.conversion.model_dump(include={"round_trip", "judge"})
+        | design.conversion.model_dump(include={"max_new_tokens"}, exclude_defaults=True),
         "model": generation.response_settings(model, Decoding()),
         "instructions": [instructions["convert_back"], instructions["judge"]],
         "scorer": metrics.bertscore_settings(scorer),

@@ -25,7 +25,6 @@ from dialect_audit.study import Decoding, Reasoning
 from dialect_audit.study.reasoning import PARAPHRASE, Rewrite
 
 TEXTS = ["stem", "prompt", "options"]
-REWRITE_TOKENS = 1536  # room for MMLU's longest stems
 _DESCRIPTION = ["item", "benchmark", "subject", "category", "kind", "answer", "rank"]
 
 
@@ -108,15 +107,16 @@ class Prompts:
             settings["giveaways"] = rules_version(giveaways)
         if chosen.model and (chosen.reword or methods != {"rules"}):
             settings["model"] = generation.response_settings(chosen.model, Decoding())
+            settings |= chosen.model_dump(include={"max_new_tokens"}, exclude_defaults=True)
             used = ("reword", "convert_by_rules", "convert_by_examples", *methods & {PARAPHRASE})
             settings["instructions"] = [design.all_instructions[name] for name in used]
         return settings
 
     @cached_property
     def generate(self) -> Generate:
-        model = self.design.conversion.model
-        assert model is not None  # the study file's check requires one wherever this is used
-        return helper(model, self.store, REWRITE_TOKENS, self.design.seed)
+        chosen = self.design.conversion
+        assert chosen.model is not None  # the study file's check requires one wherever this is used
+        return helper(chosen.model, self.store, chosen.max_new_tokens, self.design.seed)
 
     @cached_property
     def made(self) -> pd.DataFrame:

@@ -43,6 +43,7 @@ class Conversion(Section):
     density: Annotated[float, Field(gt=0, le=1)] = DENSITY
     features: list[Text] | None = None
     model: Model | None = None
+    max_new_tokens: Count = 1536  # room for MMLU's longest stems
     reword: bool = False
     round_trip: Annotated[int, Field(ge=0)] = 0
     judge: bool = False
