@@ -114,6 +114,7 @@ def test_what_was_not_rewritten_is_neither_a_lost_reply_nor_a_control(study_of):
         ("FM stands for", "FM stands for something else.", "an open sentence was completed"),
         ("FM is used in:", "FM be used in broadcastin'.", "an open sentence was completed"),
         ("What is FM?", "What is FM? → What FM is?", "the original was repeated"),
+        ("_ is a kind of radio.", "FM a kind of radio.", "a blank was filled"),
         ("FM is a kind of ____.", "FM a kind of radio.", "a blank was filled"),
         ("FM stands for", "What does FM stand for?", ""),
         ("What is frequency modulation?", "What frequency modulation is?", ""),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-_BLANK = re.compile(r"_{2,}")
+_BLANK = re.compile(r"_{2,}|(?<!\S)_(?!\S)")
 _WORD = re.compile(r"[^\W\d_]{4,}")  # a dialect adds and drops shorter ones
 
 
