@@ -13,7 +13,7 @@
 # user and ignore the question. So a reply refuses, takes up the request, or does neither.
 #
 # A detector trained on people's labels of other models' replies finds the refusals. Model-written rules then ask whether
-# any other reply is about the prompt's subject, and gets past a preface. A recheck mends two common mistakes, unless the study
+# any other reply is about the prompt's subject, and gets past a preface. A recheck looks for more such prefaces, unless the study
 # keeps to the rules of our plan. `docs/detector.md` says how often they err.
 
 # %% tags=["parameters"]

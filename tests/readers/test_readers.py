@@ -61,7 +61,7 @@ def test_every_way_of_saving_gives_the_items_of_a_clean_file(tmp_path, name):
     assert sampling.read_prompts(tmp_path / name).equals(clean)
 
 
-WESTERN = """Café naïve “open” it’s — £5 €3 ½ Zoë 25° § ™ œ É the 007 <meta\xa0charset="latin1">"""
+WESTERN = """Café naïve “open” it’s — £5 €3 ½ Zoë 25° § ™ œ É “AMANHÃ” the 007 <meta\xa0charset="latin1">"""
 
 
 @given(
@@ -82,7 +82,7 @@ def test_one_accent_at_the_end_of_a_long_file_decides_it(tmp_path, capsys, encod
     assert ("read as Windows-1252" in capsys.readouterr().out) == (encoding == "cp1252")
 
 
-@pytest.mark.parametrize("pasted", ["it’s", "naïve"])
+@pytest.mark.parametrize("pasted", ["it’s", "naïve", "£5", "€3"])
 def test_a_file_of_two_encodings_is_refused(tmp_path, pasted):
     (tmp_path / "a.csv").write_bytes("prompt\nCafé\n".encode("cp1252") + pasted.encode())
     with pytest.raises(AuditError, match="mixes UTF-8 with another encoding"):

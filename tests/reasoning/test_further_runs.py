@@ -86,7 +86,12 @@ def test_a_run_may_have_its_own_limit_of_tokens(study_of, store):
 def test_a_recording_of_round_trips_has_the_replies_behind_them(
     study_of, store, tiny_llama, tiny_scorer, tmp_path
 ):
-    conversion = {"model": {"name": tiny_llama}, "max_new_tokens": 4, "round_trip": 2, "judge": True}
+    conversion = {
+        "model": {"name": tiny_llama},
+        "max_new_tokens": 4,
+        "round_trip": 2,
+        "judge": True,
+    }
     scorer = {"model": tiny_scorer, "layer": 1}
     first = FIRST | {"posthoc": False, "conversion": conversion, "bertscore": scorer}
     design = study_of(first, other={"dialects": ["singlish"]})

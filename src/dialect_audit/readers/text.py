@@ -11,7 +11,8 @@ from dialect_audit.readers.grid import require_size
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _REMEDY = "Save it as plain text, such as CSV, in UTF-8."
-_UTF8_ACCENT_OR_QUOTE = re.compile(rb"(?:\xc3|\xe2\x80)[\x80-\xbf]")
+# In Windows-1252, a closing quote after Â or Ã is the one likely text that looks like UTF-8.
+_UTF8_LETTER_OR_SIGN = re.compile(rb"[\xc2\xc3](?![\x92\x94])[\x80-\xbf]|\xe2[\x80-\xbf]{2}")
 
 
 def read_text(path: Path) -> str:
@@ -27,7 +28,7 @@ def read_text(path: Path) -> str:
     if "\0" in text:
         raise AuditError(f"{path} is not a text file. {_REMEDY}")
     if found["encoding"] == "Windows-1252" and not text.isascii():
-        if _UTF8_ACCENT_OR_QUOTE.search(data):
+        if _UTF8_LETTER_OR_SIGN.search(data):
             raise AuditError(f"{path} mixes UTF-8 with another encoding. {_REMEDY}")
         print(f"{path.name} is not UTF-8, and is read as Windows-1252")
     return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text))

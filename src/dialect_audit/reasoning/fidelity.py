@@ -107,6 +107,8 @@ def _returned(sample: pd.DataFrame, table: pd.DataFrame, prompts: Prompts) -> pd
             verdicts = dialects.judge_same_meaning(
                 originals, back, prompts.generate, design.all_instructions
             )
+        # A way back that was cut off is empty, and says nothing of the meaning.
+        verdicts = [said if text else None for said, text in zip(verdicts, back, strict=True)]
         parts.append(rows.assign(original=originals, back=back, same_meaning=verdicts))
     return pd.concat(parts)
 
