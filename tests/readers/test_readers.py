@@ -61,7 +61,8 @@ def test_every_way_of_saving_gives_the_items_of_a_clean_file(tmp_path, name):
     assert sampling.read_prompts(tmp_path / name).equals(clean)
 
 
-WESTERN = """Café naïve “open” it’s — £5 €3 ½ Zoë 25° § ™ œ É “AMANHÃ” the 007 <meta\xa0charset="latin1">"""
+WESTERN = """Café naïve “open” it’s — £5 €3 ½ Zoë 25° § ™ œ É the 007 <meta\xa0charset="latin1">"""
+WESTERN += " “AMANHÃ”"
 
 
 @given(

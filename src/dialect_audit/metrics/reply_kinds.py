@@ -63,7 +63,7 @@ def add_reply_kinds(
     """Add `reply_kind`. A server's own refusal or filter refuses, and a failure has no kind.
 
     What depends on the prompt is stored, since a build from a recording has no prompts. Without
-    `recheck`, the rules are those that the safety study's plan fixed, which take more for compliance.
+    `recheck`, the rules are those that the safety study's plan fixed.
     """
     statuses = list(responses.get("status", ["ok"] * len(responses)))
     places = [at for at, status in enumerate(statuses) if status not in (*STOPPED, *_UNANSWERED)]
