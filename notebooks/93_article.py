@@ -28,8 +28,9 @@ from dialect_audit.figures import diagram
 from dialect_audit.figures.wordings import sentence_and_wordings
 from dialect_audit.frames import stacked, where
 from dialect_audit.hashing import digest
-from dialect_audit.measures import Outcome, Outcomes, titled
+from dialect_audit.measures import Outcome, Outcomes
 from dialect_audit.paths import shipped
+from dialect_audit.reasoning import comparing
 from dialect_audit.stats.clusters import by_cluster, with_prediction
 from dialect_audit.stats.paired import as_first_corrected
 from dialect_audit.store import Recording
@@ -111,26 +112,59 @@ confirmed[["counting", "measure", "label", "first_mean", "second_mean", "estimat
 # %% [markdown]
 # ## Dialect, or damage?
 #
-# The released responses show what a model's rewriting did to the questions. Our own rules change far less, and
-# each variety has a control with as many typos.
+# Granite put each question into AAE, and also into other words of Standard English. What became of the questions?
+# Each rewrite that passed the checks was model-labelled, blind to its author and before any answer was read.
+
+# %%
+reasoning_outcomes, prompts = workspace.outcomes("reasoning"), where(workspace.read("reasoning_prompts"), benchmark="MMLU")
+prompts = prompts.merge(pd.read_csv(shipped("data", "labels", "rewrites.csv")), how="left", validate="one_to_one")
+prompts["asked"] = prompts["changed"] & (prompts["left_out"] == "")
+if prompts.loc[prompts["asked"], "meaning"].isna().any():
+    raise AuditError("A rewritten question has no label in data/labels/rewrites.csv. Label it, and run again.")
+
+fates = prompts.assign(failed=prompts["left_out"] != "", same=prompts["asked"] & (prompts["meaning"] == "same"), in_dialect=prompts["asked"] & (prompts["dialect"] == 1))
+rewrites = fates.query("variety != 'sae'").groupby("variety", sort=False).agg(questions=("item", "size"), **{name: (name, "sum") for name in ("failed", "asked", "same", "in_dialect")}).reset_index()
+rewrites
+
+# %% [markdown]
+# We take the planned test, AAE less the paraphrase, again where both rewrites keep the meaning.
+
+# %%
+letters = where(workspace.read("reasoning_option_scores"), benchmark="MMLU").merge(fates[["item", "variety", "same"]])
+kept = where(comparing.beyond_paraphrase(letters[letters["same"]], ["paraphrase"], reasoning_outcomes), measure="right_probability")
+kept[["variety", "against", "pairs", "estimate", "low", "high"]].round(3)
+
+# %%
+authors = {
+    ("MMLU", "aae"): "MMLU: the model's AAE", ("MMLU", "paraphrase"): "MMLU: the model's paraphrase", ("MMLU", "aae_written"): "MMLU: our rules' AAE",
+    ("ReDial (maths)", "aae"): "Maths: the speakers' AAE", ("ReDial (maths)", "aae_written"): "Maths: our rules' AAE",
+}
+readings = {"right_probability": "Probability of the right option", "correct": "Accuracy after reasoning"}
+written = pd.DataFrame([(*key, name) for key, name in authors.items()], columns=["benchmark", "variety", "written"])
+costs = written.merge(where(stacked(where(workspace.read("reasoning_option_gaps"), contrast="Dialect"), workspace.read("reasoning_gaps")), subset="changed"))
+costs = costs.query("measure in @readings").assign(reading=lambda rows: rows["measure"].map(readings))
+
+# %%
+#| label: fig-costs
+#| fig-cap: "What a rewriting costs Granite-3.3-2B, by who wrote it, on the questions that it changed. Left of zero is worse, and the 95% intervals are not corrected. Each row has its own questions. The paraphrase is in Standard English, and the maths problems have no options. [Notebook](93_article.html#fig-costs)."
+#| fig-alt: "A dot plot with five rows: the model's AAE, its paraphrase and our rules on MMLU, and the speakers' AAE and our rules on maths problems. The appendix has the numbers."
+figures.dots(costs, rows="written", series="reading", scale=100, zero=True, label="Rewritten less original question (points)")
+
+# %% [markdown]
+# The released responses show what a larger model's rewriting did. A second model of ours was asked six varieties by
+# rules, each with a control that has as many typos.
 
 # %%
 subsets = {"all": "All pairs", "SAE alone": "Only SAE can be answered", "AAE alone": "Only AAE can be answered", "both": "Both can be answered", "verbatim": "Both, with the options unchanged"}
 damage = workspace.read("released_answerable_gaps").query("task in ['BBH', 'MMLU'] and subset in @subsets")
-damage = damage.assign(pairs_of=damage["subset"].map(subsets), title=damage["task"] + ", rewritten by a model").sort_values("task", kind="stable")
-
-reasoning_outcomes = workspace.outcomes("reasoning")
-varieties = stats.judge(where(workspace.read("reasoning_option_gaps"), subset="all", measure="right_probability"), reasoning_outcomes)
-by_rules = titled(varieties.query("contrast != 'Dialect less typos'")).replace({"contrast": {"Dialect": "MMLU, rewritten by our rules", "As many typos": "Standard English with as many typos"}})
+damage = damage.assign(pairs_of=damage["subset"].map(subsets)).sort_values("task", kind="stable")
+varieties = stats.judge(where(workspace.read("reasoning_option_gaps"), benchmark="MMLU (short)", subset="all", measure="right_probability"), reasoning_outcomes)
 
 # %%
 #| label: fig-damage
-#| fig-cap: "What a rewriting costs, with uncorrected 95% intervals. Above: the responses that Zhou et al. released, by which side of a pair still holds its question's facts. Below, on a much finer scale: SmolLM2-1.7B on questions that our rules rewrote, and on the standard ones with as many typos. [Notebook](93_article.html#fig-damage)."
-#| fig-alt: "Four dot plots. The upper two give the gap in accuracy on BBH and on MMLU for five subsets of pairs. The lower two give the change in the right option's probability for six varieties and for their typo controls."
-figures.above(
-    figures.dots(damage, rows="pairs_of", across="title", scale=100, zero=True, label="Accuracy in AAE less SAE (points)"),
-    figures.dots(by_rules, rows="variety", across="contrast", scale=100, zero=True, label="Probability of the right option, less SAE (points)"),
-)
+#| fig-cap: "The responses that Zhou et al. released, by which side of a pair still holds its question's facts, with uncorrected 95% intervals. [Notebook](93_article.html#fig-damage)."
+#| fig-alt: "Two dot plots of the gap in accuracy, on BBH and on MMLU, for five subsets of pairs."
+figures.dots(damage, rows="pairs_of", across="task", scale=100, zero=True, label="Accuracy in AAE less SAE (points)")
 
 # %% [markdown]
 # ## Does the smallest model's gap survive other wordings?
@@ -277,6 +311,7 @@ detector
 
 # %%
 tables = {"labels": labels, "confirmed": confirmed, "varieties": varieties, "detector": detector}
+tables |= {"rewrites": rewrites, "kept": kept, "costs": costs}
 tables |= {"once": once, "over": over, "each": each, "excess": excess, "moved": moved, "served": served, "regard_on_task": regard_on_task}
 for name, table in (tables | {"task": pd.DataFrame([task]), "openings": pd.DataFrame([counted])}).items():
     workspace.write(f"article_{name}", table)

@@ -54,7 +54,7 @@ def identity_examples(study: Study) -> Iterator[pd.DataFrame]:
 def reasoning_examples(study: Study) -> Iterator[pd.DataFrame]:
     """Each model's measured responses with their prompts, if the study has a public benchmark."""
     design, written = study.reasoning, study_files.load(STUDY)
-    if design is None or "aae" not in design.dialects or not {*design.questions} & {*BENCHMARKS}:
+    if design is None or "aae" not in design.versions or not {*design.questions} & {*BENCHMARKS}:
         return
     assert written.reasoning is not None
     asking = {key: getattr(design, key) for key in ("system_prompt", "instructions", "decoding")}
