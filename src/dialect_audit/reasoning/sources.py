@@ -81,16 +81,18 @@ class _Unconverted(Prompts):
     """For a dry run: the stored prompts, or as many and as long as if all of them changed."""
 
     def table(self) -> pd.DataFrame:
-        if self.design.conversion.model or self.design.parser:
+        chosen = self.design.conversion
+        is_stored = self.store.get("prompts", [digest(self.settings())])
+        if (chosen.model and not is_stored) or chosen.round_trip or self.design.parser:
             self.store.note(
                 "reasoning: requests to the converting or parsing model are not counted"
             )
-        if self.store.get("prompts", [digest(self.settings())]):
+        if is_stored:
             return self.stored()
         if not self.are_at_hand():
             raise NotStoredError("The questions are not here, and a dry run downloads nothing.")
         self.store.note("reasoning: the counts are upper bounds until the questions are converted")
-        plain = self.design.conversion.model_copy(update={"reword": False})
+        plain = chosen.model_copy(update={"reword": False})
         design = self.design.model_copy(update={"conversion": plain})
         return _Unconverted(design, self.store, self.run).made
 
