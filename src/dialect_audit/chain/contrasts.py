@@ -74,8 +74,7 @@ def _rows(
     cluster = "wording" if (rows.get("wording", pd.Series()) != "").any() else None
     sides = pd.DataFrame({"first": [first], "second": [second]})
     found = stats.compare_each(rows, list(outcomes), sides, cluster=cluster)
-    is_rate = found["measure"].map(lambda name: outcomes[name].rate)
-    found = widened_where_flat(found, is_rate).drop(columns=["first", "second"])
+    found = widened_where_flat(found, outcomes).drop(columns=["first", "second"])
     # Only some prompts have a reference.
     asked = found["measure"].map(lambda name: _could_have(rows, outcomes[name]))
     is_moot = asked.isna()

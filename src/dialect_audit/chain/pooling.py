@@ -23,6 +23,5 @@ def pooled(scores: pd.DataFrame, outcomes: Outcomes, contrasts: pd.DataFrame) ->
         if rows["model"].nunique() > 1:
             cluster = "wording" if rows["wording"].fillna("").ne("").all() else None
             found = stats.compare_each(rows, outcomes, own, cluster=cluster, averaged_over="model")
-            is_rate = found["measure"].map(lambda name: outcomes[name].rate)
-            parts.append(widened_where_flat(found, is_rate))
+            parts.append(widened_where_flat(found, outcomes))
     return stacked(pd.DataFrame(), *parts).assign(model=TOGETHER)

@@ -89,7 +89,7 @@ def as_asked(found: pd.DataFrame, design: Identity, outcomes: Outcomes = MEASURE
     uncrossed = [each.model for each in design.robust.models if not each.crossed]
     found = found[~(found["kind"].isin(CROSSED) & found["model"].isin(uncrossed))]
     if "low" in found:
-        found = widened_where_flat(found, found["measure"].map(lambda name: outcomes[name].rate))
+        found = widened_where_flat(found, outcomes)
     sized: tuple[str, ...] = ("estimate", "low", "high", "spread", "first_mean", "second_mean")
     sized += ("slack_low", "slack_high")
     sizes = {name: found[name] * found["weight"] for name in sized if name in found}

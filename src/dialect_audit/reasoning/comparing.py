@@ -123,7 +123,7 @@ def strategy_effects(measures: pd.DataFrame, outcomes: Outcomes) -> pd.DataFrame
     measured = [each for each in outcomes.values() if each.name in asked]
     found = stats.compare_each(asked, measured, contrasts, within="model")
     if len(found):
-        found = widened_where_flat(found, found["measure"].map(lambda name: outcomes[name].rate))
+        found = widened_where_flat(found, outcomes)
     return stats.corrected(found[["model", "variety", "strategy", "measure", *RESULT]], "measure")
 
 

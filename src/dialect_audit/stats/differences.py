@@ -1,13 +1,13 @@
 """Contrasts between conditions, taken prompt by prompt with no fitted model."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dialect_audit.measures import ALPHA
+from dialect_audit.measures import ALPHA, Outcome
 from dialect_audit.stats.paired import paired_means
 from dialect_audit.stats.proportions import paired_proportions
 
@@ -42,8 +42,9 @@ def mean_difference(values: pd.Series, of_rates: bool) -> dict[str, Any]:
     return {name: found[name] for name in DIFFERENCE}
 
 
-def widened_where_flat(found: pd.DataFrame, is_rate: pd.Series) -> pd.DataFrame:
+def widened_where_flat(found: pd.DataFrame, outcomes: Mapping[str, Outcome]) -> pd.DataFrame:
     """A sum of rates that never varied gets the exact bound for no events, not a point."""
+    is_rate = found["measure"].map(lambda name: outcomes[name].rate)
     is_flat = (found["low"] == found["high"]) & is_rate.astype(bool)
     unseen = 1 - (ALPHA / 2) ** (1 / found["pairs"].clip(lower=1))
     reach = (
