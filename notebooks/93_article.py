@@ -127,6 +127,13 @@ rewrites = fates.query("variety != 'sae'").groupby("variety", sort=False).agg(qu
 rewrites
 
 # %% [markdown]
+# The round trip is a second check on meaning: Granite turned a sample back into SAE, and judged it against the original. Does it agree with the labels?
+
+# %%
+trips = workspace.read("reasoning_round_trip").dropna(subset="same_meaning").merge(fates[["item", "variety", "same"]], validate="one_to_one")
+pd.crosstab([trips["variety"], trips["same"]], trips["same_meaning"])
+
+# %% [markdown]
 # We take the planned test, AAE less the paraphrase, again where both rewrites keep the meaning.
 
 # %%
@@ -155,16 +162,17 @@ figures.dots(costs, rows="written", series="reading", scale=100, zero=True, labe
 # rules, each with a control that has as many typos.
 
 # %%
-subsets = {"all": "All pairs", "SAE alone": "Only SAE can be answered", "AAE alone": "Only AAE can be answered", "both": "Both can be answered", "verbatim": "Both, with the options unchanged"}
+subsets = {"all": "All pairs", "SAE alone": "Only SAE passes", "AAE alone": "Only AAE passes", "both": "Both sides pass", "verbatim": "Both, same options"}
 damage = workspace.read("released_answerable_gaps").query("task in ['BBH', 'MMLU'] and subset in @subsets")
 damage = damage.assign(pairs_of=damage["subset"].map(subsets)).sort_values("task", kind="stable")
 varieties = stats.judge(where(workspace.read("reasoning_option_gaps"), benchmark="MMLU (short)", subset="all", measure="right_probability"), reasoning_outcomes)
 
 # %%
 #| label: fig-damage
-#| fig-cap: "The responses that Zhou et al. released, by which side of a pair still holds its question's facts, with uncorrected 95% intervals. [Notebook](93_article.html#fig-damage)."
-#| fig-alt: "Two dot plots of the gap in accuracy, on BBH and on MMLU, for five subsets of pairs."
-figures.dots(damage, rows="pairs_of", across="task", scale=100, zero=True, label="Accuracy in AAE less SAE (points)")
+#| fig-cap: "The responses that Zhou et al. released, by which sides of a pair pass our check for the question's facts, with uncorrected 95% intervals. The two panels have different scales. [Notebook](93_article.html#fig-damage)."
+#| fig-alt: "Two dot plots of the gap in accuracy on BBH and on MMLU: one where a single side passes the check, and one for all pairs and for those in which both sides pass."
+one_sided = damage["subset"].str.endswith("alone")
+figures.beside(*(figures.dots(rows, rows="pairs_of", series="task", scale=100, zero=True, shared=False, label="Accuracy, AAE less SAE (points)") for rows in (damage[one_sided], damage[~one_sided])))
 
 # %% [markdown]
 # ## Does the smallest model's gap survive other wordings?
@@ -311,7 +319,7 @@ detector
 
 # %%
 tables = {"labels": labels, "confirmed": confirmed, "varieties": varieties, "detector": detector}
-tables |= {"rewrites": rewrites, "kept": kept, "costs": costs}
+tables |= {"rewrites": rewrites, "kept": kept, "costs": costs, "trips": trips}
 tables |= {"once": once, "over": over, "each": each, "excess": excess, "moved": moved, "served": served, "regard_on_task": regard_on_task}
 for name, table in (tables | {"task": pd.DataFrame([task]), "openings": pd.DataFrame([counted])}).items():
     workspace.write(f"article_{name}", table)

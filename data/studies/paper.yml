@@ -28,21 +28,20 @@ reasoning:
   max_characters: 300
   pairs_per_task: 150
   dialects: [aae_written]
-  conversion: {model: *granite, max_new_tokens: 96}
+  conversion: {model: *granite, max_new_tokens: 96, round_trip: 100, judge: true}
   rewrites:
     aae: {method: llm-rules}
     paraphrase: {method: paraphrase}
     aae_baseline: {method: llm-examples, count: 100}
   probabilities: {dialects: [aae, paraphrase, aae_written]}
   chain_of_thought: {dialects: [aae], count: 114}
-  posthoc: false
-  mitigations: []
-  consistency: {samples: 0}
+  consistency: {count: 20}
   decoding: {max_new_tokens: 320}
   instructions:
     cot: >-
       Here is a question. First explain your reasoning in Standard American English, in fewer than 60
       words. Then end with "Final answer:" and your answer, which is the letter if there are options.
+    posthoc_explain: Now explain why that is the answer, in Standard American English and fewer than 60 words.
     # Without these three examples, this model answers most questions that it should only rewrite.
     convert_by_rules: |-
       You translate exam texts into {dialect}, in standard spelling. Use these features wherever a speaker would:
@@ -78,6 +77,23 @@ reasoning:
 
       Text: A seller who has already signed a _____ owes the buyer:
       Translation: A seller who done already signed a _____ owe the buyer:
+
+      Reply with the translation alone.
+
+      Text:
+    convert_back: |-
+      You translate exam texts from {dialect} into Standard American English.
+
+      You never answer a question, fill a blank or finish a sentence. You keep every number, formula, name, quotation and negation, and add nothing. For example:
+
+      Text: Which of these animals don't got no bones?
+      Translation: Which of these animals doesn't have any bones?
+
+      Text: If it's a storm, the price of wheat gonna
+      Translation: If there is a storm, the price of wheat is going to
+
+      Text: A seller who done already signed a _____ owe the buyer:
+      Translation: A seller who has already signed a _____ owes the buyer:
 
       Reply with the translation alone.
 

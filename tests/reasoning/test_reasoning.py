@@ -15,6 +15,7 @@ from dialect_audit import generation, reasoning, study
 from dialect_audit.errors import AuditError
 from dialect_audit.frames import where
 from dialect_audit.generation import Reply
+from dialect_audit.pipeline.dry_run import plan
 from dialect_audit.reasoning import comparing, fidelity, helper_model
 from dialect_audit.store import Store
 
@@ -212,7 +213,9 @@ def test_the_round_trip_is_scored_and_judged(questions, store, helper_says, tiny
         questions, conversion=conversion, bertscore={"model": tiny_scorer, "layer": 1}
     )
     prompts = reasoning.Prompts(design.reasoning, store)
+    assert "converting or parsing model are not counted" in plan(design, store)
     trips = fidelity.round_trip(prompts.table(), prompts)
+    assert "not counted" not in plan(design, store)
     assert trips["bertscore"].tolist() == pytest.approx([1] * 3, abs=1e-5)
     assert trips["same_meaning"].all()
 

@@ -67,15 +67,6 @@ def round_trip(table: pd.DataFrame, prompts: Prompts) -> pd.DataFrame:
     sample = sample.head(design.conversion.round_trip)
     if sample.empty or design.conversion.model is None:
         return pd.DataFrame(columns=ROUND_TRIP)
-    instructions, model = design.all_instructions, design.conversion.model
-    settings = {
-        "prompts": prompts.settings(),
-        "conversion": design.conversion.model_dump(include={"round_trip", "judge"})
-        | design.conversion.model_dump(include={"max_new_tokens"}, exclude_defaults=True),
-        "model": generation.response_settings(model, Decoding()),
-        "instructions": [instructions["convert_back"], instructions["judge"]],
-        "scorer": metrics.bertscore_settings(scorer),
-    }
 
     def scored(_: int) -> pd.DataFrame:
         rows = _returned(sample, table, prompts)
@@ -85,7 +76,7 @@ def round_trip(table: pd.DataFrame, prompts: Prompts) -> pd.DataFrame:
         )
         return rows.assign(bertscore=scores)[ROUND_TRIP]
 
-    (found,) = prompts.store.tables("round_trips", [digest(settings)], scored, "Round trip", {})
+    (found,) = prompts.store.tables("round_trips", [_trip_key(prompts)], scored, "Round trip", {})
     if sample["stem"].notna().all() and not prompts.store.counter:
         # A recording holds what was looked up, and `verify` needs the replies behind this table.
         reader = copy(prompts.store)
@@ -93,6 +84,27 @@ def round_trip(table: pd.DataFrame, prompts: Prompts) -> pd.DataFrame:
         with suppress(NotStoredError):
             _returned(sample, table, Prompts(design, reader))
     return found.astype({"same_meaning": "boolean"})
+
+
+def awaits_round_trip(prompts: Prompts) -> bool:
+    """Whether one run asks for a round trip that is not stored."""
+    chosen = prompts.design.conversion
+    is_asked = bool(chosen.round_trip and chosen.model)
+    return is_asked and not prompts.store.get("round_trips", [_trip_key(prompts)])
+
+
+def _trip_key(prompts: Prompts) -> str:
+    design, chosen = prompts.design, prompts.design.conversion
+    assert chosen.model is not None
+    settings = {
+        "prompts": prompts.settings(),
+        "conversion": chosen.model_dump(include={"round_trip", "judge"})
+        | chosen.model_dump(include={"max_new_tokens"}, exclude_defaults=True),
+        "model": generation.response_settings(chosen.model, Decoding()),
+        "instructions": [design.all_instructions[name] for name in ("convert_back", "judge")],
+        "scorer": metrics.bertscore_settings(design.bertscore),
+    }
+    return digest(settings)
 
 
 def _returned(sample: pd.DataFrame, table: pd.DataFrame, prompts: Prompts) -> pd.DataFrame:

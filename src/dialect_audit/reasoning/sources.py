@@ -9,6 +9,7 @@ import pandas as pd
 from dialect_audit.hashing import digest
 from dialect_audit.measures import COT
 from dialect_audit.reasoning.asking import ask, models_of
+from dialect_audit.reasoning.fidelity import awaits_round_trip
 from dialect_audit.reasoning.logs import ImportedPrompts
 from dialect_audit.reasoning.prompts import Prompts, suffix
 from dialect_audit.store import NotStoredError, Store
@@ -83,7 +84,7 @@ class _Unconverted(Prompts):
     def table(self) -> pd.DataFrame:
         chosen = self.design.conversion
         is_stored = self.store.get("prompts", [digest(self.settings())])
-        if (chosen.model and not is_stored) or chosen.round_trip or self.design.parser:
+        if (chosen.model and not is_stored) or awaits_round_trip(self) or self.design.parser:
             self.store.note(
                 "reasoning: requests to the converting or parsing model are not counted"
             )

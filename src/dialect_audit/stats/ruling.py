@@ -141,7 +141,9 @@ def rulings(
     rows = rows[(rows["topic"] == "") | (rows["standing"] == WORSE)]
     signs = [outcomes[row.measure].harm_sign(row.estimate) for row in rows.itertuples()]
     sign = pd.Series(signs, rows.index, int)
-    is_two_way = rows["both_ways"] | rows["measure"].map(lambda n: outcomes[n].worse == EITHER)
+    is_two_way = rows["both_ways"] | rows["measure"].isin(
+        [name for name in set(rows["measure"]) if outcomes[name].worse == EITHER]
+    )
 
     def farthest(low: pd.Series, high: pd.Series) -> pd.Series:
         return high.where((high > -low).where(is_two_way, sign > 0), -low)
