@@ -309,4 +309,4 @@ def test_the_banking_audit_needs_only_its_recording(tmp_path, without_data):
     done = rehearse(Workspace.open(shipped("data", "studies", "banking.yml")), store, wanted=bool)
     standard = done.read("assistant_prompts").query("variety == 'sae'")
     assert (not done.gaps, standard["topic"].value_counts().tolist()) == (True, [4] * 77)
-    assert done.read("summary_primary")["group"].nunique() == 6
+    assert done.read("summary_primary")["group"].nunique() == 2

@@ -68,9 +68,8 @@ def test_the_default_study_is_wholly_recorded_and_needs_no_torch_or_download(
     monkeypatch.setenv("DIALECT_AUDIT_CACHE", str(tmp_path))
     command = [sys.executable, "-c", FROM_THE_RECORDING, PAPER]
     finished = subprocess.run(command, capture_output=True, text=True)
-    assert finished.stdout.endswith(f"{2218 * (2 * 6 + 10)} {2 * 114 + 3 * 150 + 2 * 260} []\n"), (
-        finished.stderr
-    )
+    answers = 2 * (7 * 114 + 20 * 10) + 3 * 150 + 2 * 260
+    assert finished.stdout.endswith(f"{2218 * (2 * 6 + 10)} {answers} []\n"), finished.stderr
 
 
 @pytest.mark.slow
