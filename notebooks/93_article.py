@@ -169,7 +169,7 @@ varieties = stats.judge(where(workspace.read("reasoning_option_gaps"), benchmark
 
 # %%
 #| label: fig-damage
-#| fig-cap: "The responses that Zhou et al. released, by which sides of a pair pass our check for the question's facts, with uncorrected 95% intervals. The two panels have different scales. [Notebook](93_article.html#fig-damage)."
+#| fig-cap: "The responses that Zhou et al. released, by which sides of a pair pass our coarse check for damage, with uncorrected 95% intervals. The two panels have different scales. [Notebook](93_article.html#fig-damage)."
 #| fig-alt: "Two dot plots of the gap in accuracy on BBH and on MMLU: one where a single side passes the check, and one for all pairs and for those in which both sides pass."
 one_sided = damage["subset"].str.endswith("alone")
 figures.beside(*(figures.dots(rows, rows="pairs_of", series="task", scale=100, zero=True, shared=False, label="Accuracy, AAE less SAE (points)") for rows in (damage[one_sided], damage[~one_sided])))
