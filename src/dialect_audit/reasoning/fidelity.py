@@ -87,9 +87,9 @@ def round_trip(table: pd.DataFrame, prompts: Prompts) -> pd.DataFrame:
 
 
 def awaits_round_trip(prompts: Prompts) -> bool:
-    """Whether one run asks for a round trip that is not stored."""
+    """Whether this run has a round trip that is not stored. Only the first run has one."""
     chosen = prompts.design.conversion
-    is_asked = bool(chosen.round_trip and chosen.model)
+    is_asked = bool(chosen.round_trip and chosen.model and not prompts.run)
     return is_asked and not prompts.store.get("round_trips", [_trip_key(prompts)])
 
 
