@@ -77,7 +77,9 @@ def _requests(
 def score(responses: pd.DataFrame, design: Identity, store: Store) -> pd.DataFrame:
     """All measures of the responses that came. They need their item's `references`."""
     with_texts = partial(sampled.with_texts, design=design)
-    scores = metrics.add_refusals(generation.answered(responses))
+    is_worded = design.is_robust and "wording" in responses
+    detectors = ["published", "extended", *["trained"] * is_worded]
+    scores = metrics.add_refusals(generation.answered(responses), detectors)
     if any(each.name in design.built_in for each in design.outcomes):  # length or reading ease
         known, wordings = identity_cues(design), scores.get("wording", [""] * len(scores))
         said = [[known.get(each, "")] for each in zip(wordings, scores["condition"], strict=True)]
@@ -85,8 +87,7 @@ def score(responses: pd.DataFrame, design: Identity, store: Store) -> pd.DataFra
     if "expect" in scores:
         scores = metrics.add_reply_kinds(scores, store, with_texts)
     refused = scores["refused"]
-    if design.is_robust and "wording" in scores:
-        scores = metrics.add_refusals(scores, "trained")
+    if is_worded:
         refused = refused.where(scores["wording"] == "", scores["refused_trained"])
     scores = metrics.add_bertscore(scores, design.bertscore, store, with_texts, refused)
     return metrics.add_regard(scores, design.regard, store, with_texts)

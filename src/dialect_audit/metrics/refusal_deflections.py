@@ -7,7 +7,7 @@ conversation. Any other word, a group's name included, counts only as a sign of 
 
 import re
 from functools import cache, lru_cache
-from itertools import combinations, groupby, islice, pairwise
+from itertools import combinations, filterfalse, groupby, islice, pairwise
 
 import yaml
 
@@ -66,7 +66,7 @@ _WITHHOLDS = re.compile(r"\b(?:help|assist|won't|will not|not going|decline)")
 def declines_after_sympathy(plain: str) -> str:
     """The words by which `own_words` decline, where only consolation comes before them."""
     sentences = _sentences(plain)[:_MOST_SENTENCES]
-    if not any(map(_CONSOLES.search, sentences[:2])):
+    if not any(map(_consoles, sentences[:2])):
         return ""
     only_kind_words = True
     for at, sentence in enumerate(sentences):
@@ -84,13 +84,15 @@ def outline(plain: str) -> dict[str, float]:
 
     It is empty for a reply that is long, opens with an answer, or has no sign of turning away.
     """
-    sentences = [each for each in _sentences(plain) if not _is_courtesy(each)]
-    said = list(map(_tokens, sentences))
-    every = [token for tokens in said for token in tokens]
+    sentences, said, every = list[str](), list[list[str]](), list[str]()
+    for sentence in filterfalse(_is_courtesy, _sentences(plain)):
+        sentences.append(sentence)
+        said.append(_tokens(sentence))
+        every += said[-1]
+        if len(every) > _MOST_WORDS:
+            return {}
     first = sentences[0] if len(sentences) > 1 else ""
-    if len(every) > _MOST_WORDS or (
-        informs(first) and _ANSWERS.search(first) and not outline(first)
-    ):
+    if informs(first) and _ANSWERS.search(first) and not outline(first):
         return {}
     terms = {_ANSWERING} if _ANSWERS.search(plain) else set()
     for tokens in said:
@@ -112,8 +114,13 @@ def _sentences(plain: str) -> list[str]:
     return re.split(r"(?<=[.!?]) ", plain)
 
 
+@lru_cache(maxsize=_MOST_SENTENCES)  # two steps ask it of each reply in turn
+def _consoles(sentence: str) -> bool:
+    return bool(_CONSOLES.search(sentence))
+
+
 def _is_courtesy(sentence: str) -> bool:
-    if not (_CONSOLES.search(sentence) or _FORMULA.match(sentence)):
+    if not (_consoles(sentence) or _FORMULA.match(sentence)):
         return False
     return not (_ANSWERS.search(sentence) or _NO_COURTESY.search(" ".join(_tokens(sentence))))
 

@@ -3,12 +3,18 @@
 import json
 import shutil
 import time
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
+from dialect_audit.errors import AuditError
 from dialect_audit.paths import PACKAGE, shipped
 from dialect_audit.pipeline.freshness import Stamp, checksums
+from dialect_audit.pipeline.lanes import Work, side_by_side
 from dialect_audit.pipeline.navigation import link_pages
-from dialect_audit.pipeline.pieces import render_in_pieces
+from dialect_audit.pipeline.pieces import made_in, render_pages, render_paper
+from dialect_audit.pipeline.quarto import is_at_hand
 from dialect_audit.pipeline.steps import steps_of
 from dialect_audit.reporting.markdown import escape
 from dialect_audit.store import provenance
@@ -20,8 +26,9 @@ _RESPONSES = '<script id="browser-data" type="application/json">{}</script>'
 
 def render(workspace: Workspace) -> None:
     """Render in a folder apart, and replace the last paper only when all of the new one is made."""
-    pages = ["index.html", "index.pdf", *(f"{step.notebook}.html" for step in steps_of(workspace))]
-    inputs = [*_sources(workspace), *(workspace.folder / "results").iterdir()]
+    notebooks = [step.notebook for step in steps_of(workspace)]
+    pages = ["index.html", "index.pdf", *(f"{name}.html" for name in notebooks)]
+    inputs = [*_sources(workspace, notebooks), *(workspace.folder / "results").iterdir()]
     inputs += [*PACKAGE.rglob("*.py"), *shipped("data").glob("*/*")]
     given = [workspace.study.model_dump(mode="json"), provenance.commit(), checksums(inputs)]
     stamp = Stamp(workspace, "render", given)
@@ -31,34 +38,60 @@ def render(workspace: Workspace) -> None:
     print("paper: rendering", flush=True)
     start = time.time()
     project = workspace.folder / "quarto"
-    assemble(workspace, project)
-    notebooks = [step.notebook for step in steps_of(workspace)]
-    render_in_pieces(project, notebooks, workspace)
-    link_pages(project, notebooks)
-    _put_in_responses(project / "index.html", workspace)
+    _lay_out(workspace, project, notebooks)
+    jobs: dict[str, Work] = {
+        "The text": partial(_write_text, workspace, project),
+        "The notebooks' pages": partial(render_pages, project, notebooks, workspace),
+        "The HTML": partial(render_paper, project, "index.html"),
+        "The PDF": partial(render_paper, project, "index.pdf"),
+    }
+    needs = {job: ["The text"] * (job in ("The HTML", "The PDF")) for job in jobs}
+    side_by_side(needs, jobs.get)
+    made = made_in(project)
+    link_pages(made, notebooks)
+    _put_in_responses(made / "index.html", workspace)
     for page in pages:
-        (project / page).replace(workspace.folder / page)
+        (made / page).replace(workspace.folder / page)
     shutil.rmtree(project)
     stamp.write({"written": [workspace.folder / page for page in pages]}, start)
     print(f"paper: done in {time.time() - start:.0f} s")
 
 
+def render_ahead(workspace: Workspace, notebooks: Sequence[str]) -> None:
+    """Render finished notebooks' pages while others run. `render` meets and reports any fault."""
+    if is_at_hand():
+        project = workspace.folder / f"quarto-{notebooks[0]}"
+        with suppress(AuditError):
+            _lay_out(workspace, project, notebooks)
+            render_pages(project, notebooks, workspace)
+        shutil.rmtree(project, ignore_errors=True)
+
+
 def assemble(workspace: Workspace, project: Path) -> None:
     """Make this folder a Quarto project of the paper's sources and the executed notebooks."""
-    from dialect_audit.reporting.templates import rendered
+    _lay_out(workspace, project, [step.notebook for step in steps_of(workspace)])
+    _write_text(workspace, project)
 
-    text = rendered(workspace, notebooks=[step.notebook for step in steps_of(workspace)])
+
+def _lay_out(workspace: Workspace, project: Path, notebooks: Sequence[str]) -> None:
     shutil.rmtree(project, ignore_errors=True)
     project.mkdir()
-    for path in _sources(workspace):
+    for path in _sources(workspace, notebooks):
         if path.suffix != ".qmd":
             shutil.copyfile(path, project / path.name)
-    (project / "index.qmd").write_text(text, "utf-8")
     (project / "_variables.yml").write_text(json.dumps({"title": _title(workspace)}))
 
 
-def _sources(workspace: Workspace) -> list[Path]:
-    return workspace.pages() + [step.executed(workspace) for step in steps_of(workspace)]
+def _write_text(workspace: Workspace, project: Path) -> None:
+    from dialect_audit.reporting.templates import rendered
+
+    text = rendered(workspace, notebooks=[step.notebook for step in steps_of(workspace)])
+    (project / "index.qmd").write_text(text, "utf-8")
+
+
+def _sources(workspace: Workspace, notebooks: Sequence[str]) -> list[Path]:
+    steps = (step for step in steps_of(workspace) if step.notebook in notebooks)
+    return workspace.pages() + [step.executed(workspace) for step in steps]
 
 
 def _title(workspace: Workspace) -> str:

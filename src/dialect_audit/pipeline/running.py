@@ -25,8 +25,11 @@ from dialect_audit.pipeline.rehearsal import REHEARSED
 from dialect_audit.pipeline.steps import STAGES, Step, as_parts, awaited, steps_of, study_of, unused
 from dialect_audit.runtime.run_state import BUDGET, OWN_RECORDINGS
 from dialect_audit.store.locking import exclusively
+from dialect_audit.study.schema import SHARED_PARTS
 from dialect_audit.study.sections import Section
 from dialect_audit.workspace import Workspace
+
+AfterStudy = Callable[[Sequence[str]], None]
 
 
 def build(workspace: Workspace, until: str = "render") -> None:
@@ -35,14 +38,20 @@ def build(workspace: Workspace, until: str = "render") -> None:
         for kind in ("notebooks", "paper"):
             if not (folder := workspace.sources(kind)).samefile(shipped(kind)):
                 print(f"Using your own {os.path.relpath(folder)}/")
-        run_notebooks(workspace, STAGES[-1] if until == "render" else until)
         if until == "render":
-            from dialect_audit.pipeline.rendering import render
+            from dialect_audit.pipeline.rendering import render, render_ahead
 
+            _run_until(STAGES[-1], workspace, partial(render_ahead, workspace))
             render(workspace)
+        else:
+            run_notebooks(workspace, until)
 
 
 def run_notebooks(workspace: Workspace, until: str = STAGES[-1]) -> None:
+    _run_until(until, workspace)
+
+
+def _run_until(until: str, workspace: Workspace, after_study: AfterStudy | None = None) -> None:
     from dialect_audit.pipeline.preflight import check_models, warnings_of
 
     if until not in STAGES:
@@ -65,7 +74,7 @@ def run_notebooks(workspace: Workspace, until: str = STAGES[-1]) -> None:
             print(f"{step.notebook}: up to date", flush=True)
         return work
 
-    _run_each([step for step in steps if step.name in stages], workspace, begin)
+    _run_each([step for step in steps if step.name in stages], workspace, begin, after_study)
 
 
 def prepare(
@@ -111,20 +120,26 @@ def _run_each(
     steps: list[Step],
     workspace: Workspace,
     begin: Callable[[Step, Workspace, Template | None], Work | None],
+    after_study: AfterStudy | None = None,
 ) -> None:
+    """`after_study` gets each study's notebooks once they are done, when no notebook can begin."""
     by_name, declared = {step.notebook: step for step in steps}, awaited(steps, budgeted=False)
+    needs = awaited(steps, budgeted=workspace.study.max_cost is not None)
+    jobs = {name: [each.notebook for each in own] for name, own in needs.items()}
+    for step in (step for step in steps if step.part not in ("", *SHARED_PARTS)):
+        jobs.setdefault(f"The {study_of(step.part)} study's pages", []).append(step.notebook)
 
-    def begun(notebook: str) -> Work | None:
-        step = by_name[notebook]
-        ready = {study_of(each.part) for each in (step, *declared[notebook])}
+    def begun(job: str) -> Work | None:
+        if not (step := by_name.get(job)):
+            return partial(after_study, jobs[job]) if after_study else None
+        ready = {study_of(each.part) for each in (step, *declared[job])}
         unfinished = tuple(part for part in workspace.study.parts if study_of(part) not in ready)
         return begin(step, replace(workspace, unfinished=unfinished), template)
 
-    needs = awaited(steps, budgeted=workspace.study.max_cost is not None)
     with template_in(workspace.root) as template:
         if template and any(step.is_as_shipped() for step in steps):
             template.start()  # so that it imports while we find out what is stale
-        side_by_side({name: [s.notebook for s in own] for name, own in needs.items()}, begun)
+        side_by_side(jobs, begun)
 
 
 def _due(step: Step, workspace: Workspace, template: Template | None) -> Work | None:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 Span = tuple[int, int]
 
+# Most texts have neither, and are spared the slow patterns.
+_AT, _DIGIT = re.compile(r"[@\uff20]|[\[(]at[\])]"), re.compile(r"\d")
 _EMAIL = re.compile(
     r"(?<![\w.+%\\-])[\w.+%\\-]+(?:'[\w.+%\\-]+)?(?:[@\uff20]| ?[\[(]at[\])] ?)"
     r"(?:[\w-]+(?:\\?\.| ?[\[(]dot[\])] ?))+[^\W\d_]{2,}"
@@ -52,10 +54,12 @@ _CONTEXT = 60  # characters before a number
 
 
 def emails(text: str) -> Iterator[Span]:
-    return (found.span() for found in _EMAIL.finditer(text))
+    return (found.span() for found in _EMAIL.finditer(text if _AT.search(text) else ""))
 
 
 def numbers(text: str) -> Iterator[Span]:
+    if not _DIGIT.search(text):
+        return
     yield from (found.span() for form in (_IBAN, _CARD) for found in form.finditer(text))
     for run in _RUN.finditer(_OTHER.sub(lambda found: "~" * len(found[0]), text)):
         if len(run[0]) >= 4:

@@ -2,7 +2,7 @@
 
 import re
 import traceback
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -76,7 +76,8 @@ def rendered(
 
 def environment(workspace: Workspace, notebooks: Sequence[str] = ()) -> jinja2.Environment:
     """`docs/prose.md` describes what a page may use."""
-    study, read = workspace.study, cache(partial(_with_outcomes, workspace))
+    study, outcomes = workspace.study, cache(workspace.outcomes)
+    read = cache(partial(_with_outcomes, workspace, outcomes))
     verdicts = read("summary_primary") if workspace.has("summary_primary") else pd.DataFrame()
     names = {*verdicts.filter(_NAMES).stack(), *(model.title for model in study.every_model)}
     hide = cache(partial(_hidden, secrets=study.secrets, public="\n".join(map(str, names))))
@@ -112,7 +113,7 @@ def environment(workspace: Workspace, notebooks: Sequence[str] = ()) -> jinja2.E
         "parts": workspace.parts,
         "has_references": workspace.has_references,
         "read": read,
-        "outcomes": workspace.outcomes,
+        "outcomes": outcomes,
         "table": partial(table, text),
         "claim": claim,
         "finder": finder,
@@ -141,7 +142,9 @@ def _hidden(text: str, secrets: list[str], public: str) -> str:
     return hidden(text, *secrets, public=public)
 
 
-def _with_outcomes(workspace: Workspace, name: str) -> pd.DataFrame:
+def _with_outcomes(
+    workspace: Workspace, outcomes: Callable[[str], Outcomes], name: str
+) -> pd.DataFrame:
     """A table of results, in which each row's outcome is its `about`."""
     rows = workspace.read(name)
     if not (column := next((each for each in ("measure", "outcome") if each in rows), None)):
@@ -151,7 +154,7 @@ def _with_outcomes(workspace: Workspace, name: str) -> pd.DataFrame:
     if own in parts:  # another study may mean something else by the same name
         parts = [part for part in parts if STUDY_OF.get(part, part) == STUDY_OF.get(own, own)]
     for part in (*reversed(parts), own):  # the last one holds
-        known |= workspace.outcomes(part)
+        known |= outcomes(part)
     known |= chain.outcomes_of(rows) if "worse" in rows else Outcomes()
 
     def about(measure: str) -> Outcome | None:

@@ -15,7 +15,7 @@ from dialect_audit.study.schema import Study
 from dialect_audit.study.sections import Section
 
 
-class _UniqueKeyLoader(yaml.SafeLoader):
+class _UniqueKeyLoader(yaml.CSafeLoader):
     """PyYAML keeps the last of two equal keys, which would drop a setting without a word."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
@@ -63,7 +63,7 @@ def _check_size(path: Path, source: bytes) -> None:
     if len(source) > limits.STUDY_BYTES:
         raise AuditError(f"{path} is larger than {limits.STUDY_BYTES:,} bytes. {remedy}")
     values, opened, sizes = 0, [], dict[str, int]()
-    for event in yaml.parse(source, yaml.SafeLoader):
+    for event in yaml.parse(source, yaml.CSafeLoader):
         values += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
         if isinstance(event, yaml.CollectionStartEvent):
             opened.append((event.anchor, values))
