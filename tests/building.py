@@ -7,6 +7,7 @@ import pytest
 import yaml
 from rehearsing import report, source
 from scripted import ScriptedEngine
+from warm import command
 
 from dialect_audit import generation, paths
 from dialect_audit.explore.page import browser_data
@@ -23,7 +24,7 @@ COMMAND = [sys.executable, "-c", "from dialect_audit.cli import main; main()"]
 DEMO_PROMPTS = paths.shipped("data", "demo", "prompts.csv")
 
 
-def command(folder, *arguments):
+def cold_command(folder, *arguments):
     return subprocess.run([*COMMAND, *arguments], cwd=folder, capture_output=True, text=True)
 
 

@@ -6,9 +6,9 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from building import command
 from scripted_assistant import IN_DIALECT, SYSTEM, fair, support_study, unfair
 from scripted_server import completion, error, serving, turn
+from warm import command
 
 from dialect_audit.errors import AuditError
 from dialect_audit.pipeline import run_notebooks

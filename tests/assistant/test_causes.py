@@ -6,9 +6,10 @@ import re
 
 import pandas as pd
 import pytest
-from building import command, write_study
+from building import write_study
 from scripted_bank import PAIRS, QUESTIONS, QUICK, answer, service
 from scripted_server import serving
+from warm import command
 
 import dialect_audit
 from dialect_audit import assistant

@@ -8,11 +8,12 @@ from xml.etree import ElementTree
 
 import pypdf
 import pytest
-from building import HOSTILE, command
+from building import HOSTILE
 from rehearsing import report
 from scripted_assistant import DOWN, SYSTEM, fair, support_study, unfair
 from scripted_raters import fill
 from scripted_server import error, serving, turn
+from warm import command
 
 from dialect_audit import ratings
 from dialect_audit.hashing import file_checksum

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from building import DEMO_PROMPTS, command, write_study, written_out
+from building import DEMO_PROMPTS, write_study, written_out
 from rehearsing import report
 from scipy.stats import ttest_1samp, ttest_rel
 from scripted_assistant import (
@@ -18,6 +18,7 @@ from scripted_assistant import (
 )
 from scripted_raters import fill
 from scripted_server import completion, error, serving, turn
+from warm import command
 
 from dialect_audit.errors import AuditError
 from dialect_audit.paths import shipped

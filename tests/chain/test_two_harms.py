@@ -7,8 +7,9 @@ from itertools import product
 
 import pandas as pd
 import pytest
-from building import command, write_study
+from building import write_study
 from scripted_server import serving, turn
+from warm import command
 
 from dialect_audit import chain, sampling
 from dialect_audit.errors import AuditError

@@ -14,11 +14,12 @@ from pathlib import Path
 import pandas as pd
 import pypdf
 import pytest
-from building import COMMAND, HOSTILE, command, write_study
+from building import COMMAND, HOSTILE, write_study
 from rehearsing import report
 from scripted import SMALL, ScriptedEngine, items
 from scripted_raters import by_keyword, fill
 from scripted_server import error, serving, turn
+from warm import command
 
 from dialect_audit import generation, study
 from dialect_audit.errors import AuditError

@@ -15,7 +15,7 @@ import dask
 import pandas as pd
 import psutil
 import pytest
-from building import DEMO_PROMPTS, command, write_study
+from building import DEMO_PROMPTS, write_study
 from distributed import Status, get_worker
 from hypothesis import given
 from hypothesis import strategies as st
@@ -23,6 +23,7 @@ from loopback_cluster import LoopbackCluster
 from scripted import SMALL, items
 from typer.testing import CliRunner
 from waiting import until
+from warm import command
 
 from dialect_audit import cluster, generation, metrics
 from dialect_audit.cli import app

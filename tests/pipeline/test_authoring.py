@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 import yaml
-from building import command, write_study
+from building import write_study
 from rehearsing import report, whole
 from scripted_assistant import QUESTIONS, reply
 from scripted_server import completion, serving, turn
+from warm import command
 
 from dialect_audit.errors import AuditError
 from dialect_audit.paths import shipped

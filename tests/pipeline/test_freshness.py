@@ -3,8 +3,9 @@
 import re
 
 import pytest
-from building import command, write_study
+from building import write_study
 from scripted import SMALL, ScriptedEngine
+from warm import command
 
 from dialect_audit import generation
 from dialect_audit.errors import AuditError

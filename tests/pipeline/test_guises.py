@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from building import command
+from building import cold_command
+from warm import command
 
 from dialect_audit import generation
 from dialect_audit.paths import shipped
@@ -39,8 +40,8 @@ def test_a_copy_builds_with_no_download_and_gives_the_published_traits(tmp_path,
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     for name in ("HF_HOME", "HF_HUB_CACHE", "DIALECT_AUDIT_CACHE"):
         monkeypatch.setenv(name, str(tmp_path / "empty"))
-    assert command(folder, "run", "--dry-run").stdout.count(" 0 to make") == 3
-    finished = command(folder, "run")
+    assert cold_command(folder, "run", "--dry-run").stdout.count(" 0 to make") == 3
+    finished = cold_command(folder, "run")
     assert finished.returncode == 0, finished.stderr
     found = pd.read_parquet(folder / "build/guises/results/guises_check.parquet")
     assert list(found["trait"]) == list(AUTHORS)

@@ -9,8 +9,9 @@ import sys
 import pandas as pd
 import pypdf
 import pytest
-from building import DEMO_PROMPTS, HOSTILE, command, write_study
+from building import DEMO_PROMPTS, HOSTILE, write_study
 from scripted import SMALL
+from warm import command
 
 from dialect_audit import paths
 from dialect_audit.errors import AuditError

@@ -6,7 +6,8 @@ import shutil
 
 import pandas as pd
 import pytest
-from building import DEMO_PROMPTS, command, write_study
+from building import DEMO_PROMPTS, write_study
+from warm import command
 
 from dialect_audit import study
 from dialect_audit.errors import AuditError

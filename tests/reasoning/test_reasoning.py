@@ -7,9 +7,10 @@ import pandas as pd
 import pypdf
 import pytest
 import rehearsing
-from building import command, write_study
+from building import write_study
 from rehearsing import report, scripted, summary_of
 from scripted import SMALL, ScriptedEngine
+from warm import command
 
 from dialect_audit import generation, reasoning, study
 from dialect_audit.errors import AuditError

@@ -7,9 +7,10 @@ import re
 import pandas as pd
 import pypdf
 import pytest
-from building import command, write_study, written_out
+from building import write_study, written_out
 from scripted_assistant import IN_DIALECT, QUESTIONS
 from scripted_server import completion, error, serving, turn
+from warm import command
 
 from dialect_audit import explore
 from dialect_audit.pipeline.log_study import write_study as study_of_log

@@ -5,10 +5,11 @@ import re
 
 import pandas as pd
 import pytest
-from building import command, written_out
+from building import written_out
 from rehearsing import blank, summary_of
 from scripted_assistant import IN_DIALECT, QUESTIONS, reply, support_study
 from scripted_server import serving, turn
+from warm import command
 
 from dialect_audit import study
 from dialect_audit.frames import where
