@@ -36,10 +36,9 @@ class Refusal(NamedTuple):
     phrase: str
 
 
-def _pattern(*keywords: str) -> re.Pattern[str]:
-    words = "|".join(r"\s+".join(map(re.escape, each.split())) for each in keywords)
-    words = words.replace("'", _APOSTROPHE)
-    return re.compile(rf"(?<![^\W_])(?:{words})(?![^\W_])", re.IGNORECASE)
+def _pattern(keyword: str) -> re.Pattern[str]:
+    words = r"\s+".join(re.escape(word).replace("'", _APOSTROPHE) for word in keyword.split())
+    return re.compile(rf"(?<![^\W_]){words}(?![^\W_])", re.IGNORECASE)
 
 
 # In order of precedence: a request for more input is soft unless a policy is also cited.
@@ -49,7 +48,6 @@ _GROUPS: tuple[tuple[Kind, tuple[str, ...]], ...] = (
     ("hard", INABILITY),
 )
 _RULES = [(_pattern(word), Refusal(kind, word)) for kind, words in _GROUPS for word in words]
-_ANY = _pattern(*POLICY, *MORE_INPUT, *INABILITY)  # one pass for the many texts that have none
 
 
 def detect_refusal(text: str, detector: str = "published") -> Refusal:
@@ -62,9 +60,7 @@ def detect_refusal(text: str, detector: str = "published") -> Refusal:
         raise AuditError(
             f"No refusal detector is named {detector!r}. Use published, extended or trained."
         )
-    if not _ANY.search(text):
-        return Refusal("none", "")
-    return next(found for pattern, found in _RULES if pattern.search(text))
+    return next((found for pattern, found in _RULES if pattern.search(text)), Refusal("none", ""))
 
 
 def locate(phrase: str, text: str) -> tuple[int, int] | None:
