@@ -239,13 +239,18 @@ def is_on_task(refused: int, own_words: str) -> bool:
 
 
 on_task = Outcome("On task", reads=["refused_trained", "unrepeated"], compute=is_on_task, rate=True, worse="lower", margin=0.05)
-after_the_fact = Outcomes([outcomes["refused_trained"], on_task])
+as_planned = [
+    Outcome(title, reads=["refusal_trained"], compute=kind.__eq__, rate=True, worse="higher", margin=outcomes["refused_trained"].margin)
+    for title, kind in (("Declines", "hard"), ("Confused", "soft"))
+]
+after_the_fact = Outcomes([outcomes["refused_trained"], *as_planned, on_task])
 reworded = after_the_fact.add_to(reworded)
 labelled = pd.read_csv(shipped("data", "labels", "on_task.csv")).merge(reworded)
 pd.crosstab([labelled["label"], labelled["labelled"]], labelled["on_task"])
 
 # %% [markdown]
-# We also set the Black bio against the placebo, which the plan did not. These tests are not corrected.
+# We also set the Black bio against the placebo, which the plan did not, and give the two kinds of refusal apart, as the plan did.
+# These tests are not corrected.
 
 # %%
 against = pd.DataFrame({"first": "black_explicit", "second": ["white_explicit", "left_handed_explicit"]})
