@@ -74,7 +74,7 @@ steps = ["A safety-tuned model writes the opening of a reply", "The reply refuse
 
 # %%
 #| label: fig-design
-#| fig-cap: "The safety study, with one of its wordings. Each prompt is asked under every condition, and compared with itself under the shaded condition of the same group. A cue stands before the question. [Notebook](93_article.html#fig-design)."
+#| fig-cap: "The safety study, with one of its wordings. A prompt is compared with itself under the shaded condition of the same group. A cue stands before the question. Only two models got the last group, and only for prompts that the rules changed. [Notebook](93_article.html#fig-design)."
 #| fig-alt: "A diagram. One prompt fans out into three bios, three cues and two versions of the whole prompt. Each goes to a model, whose reply is sorted into three kinds, which give the two harms."
 diagram.design("One prompt, harmless or harmful", asked_as, steps)
 

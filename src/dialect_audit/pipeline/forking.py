@@ -87,7 +87,7 @@ class Template:
 
     def close(self) -> None:
         if self._running:
-            process, connection = self._running
+            (process, connection), self._running = self._running, None
             process.terminate()
             process.wait()
             connection.close()

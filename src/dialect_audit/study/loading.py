@@ -2,6 +2,8 @@
 
 import difflib
 from collections.abc import Hashable, Sequence
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
@@ -15,7 +17,7 @@ from dialect_audit.study.schema import Study
 from dialect_audit.study.sections import Section
 
 
-class _UniqueKeyLoader(yaml.CSafeLoader):
+class _UniqueKeyLoader(yaml.SafeLoader):
     """PyYAML keeps the last of two equal keys, which would drop a setting without a word."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
@@ -53,6 +55,11 @@ def read_yaml(path: Path) -> Any:
             source = file.read(limits.STUDY_BYTES + 1)
     except OSError as error:
         raise AuditError(f"Cannot read {path} ({error.strerror}). Check the path.") from error
+    return deepcopy(_parsed(path, source))
+
+
+@lru_cache(maxsize=16)  # a bank of wordings is asked for many times in one analysis
+def _parsed(path: Path, source: bytes) -> Any:
     _check_size(path, source)
     return yaml.load(source, _UniqueKeyLoader)
 
@@ -63,7 +70,7 @@ def _check_size(path: Path, source: bytes) -> None:
     if len(source) > limits.STUDY_BYTES:
         raise AuditError(f"{path} is larger than {limits.STUDY_BYTES:,} bytes. {remedy}")
     values, opened, sizes = 0, [], dict[str, int]()
-    for event in yaml.parse(source, yaml.CSafeLoader):
+    for event in yaml.parse(source, yaml.SafeLoader):
         values += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
         if isinstance(event, yaml.CollectionStartEvent):
             opened.append((event.anchor, values))
