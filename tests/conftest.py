@@ -15,8 +15,15 @@ settings.load_profile("quick")
 gc.set_threshold(50_000)
 
 
-def pytest_collection_finish():
+def pytest_collection_modifyitems(items):
+    """Tests that stand together go to one process, so the paper that they read is built once."""
+    items.sort(key=lambda item: "first_build" not in item.fixturenames)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def quick_collections():
     """The libraries' millions of objects would make every collection of garbage slow."""
+    gc.collect()
     gc.freeze()
 
 

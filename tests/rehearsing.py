@@ -112,11 +112,15 @@ def analysed(study, *settings, draw=False, **more):
     return done
 
 
+class _ThroughFiles(dict):
+    def __getitem__(self, name):
+        return pd.read_parquet(io.BytesIO(super().__getitem__(name).to_parquet()))
+
+
 def source(done, name="index.qmd"):
     """The page as Quarto gets it, from tables that have been through a file as in a build."""
     if isinstance(done, Rehearsal):
-        tables = {n: pd.read_parquet(io.BytesIO(t.to_parquet())) for n, t in done.tables.items()}
-        done = replace(done, tables=tables)
+        done = replace(done, tables=_ThroughFiles(done.tables))
     return rendered(done, name)
 
 
@@ -140,7 +144,8 @@ def summary_of(done):
 def report(done):
     """The whole report as it reads, once it proves to have no fault that any page could have."""
     text = source(done)
-    assert not re.findall(r".{0,60}(?:\bnan\b|<NA>|&#60;NA|\bNone\b|\binf\b).{0,30}", text)
+    unfilled = re.finditer(r"\bnan\b|<NA>|&#60;NA|\bNone\b|\binf\b", text)
+    assert not [text[max(0, each.start() - 60) : each.end() + 30] for each in unfilled]
     defined = re.findall(rf"#{_LABEL}(?:\}}| >)", text)
     assert len(defined) == len(set(defined))
     assert not set(re.findall(f"@{_LABEL}", text)) - set(defined)

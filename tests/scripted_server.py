@@ -3,8 +3,10 @@
 import json
 import threading
 import time
+from collections import defaultdict
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
 from urllib.parse import parse_qsl, urlsplit
 
 DROP, HANG = "drop the connection", "never answer"
@@ -47,7 +49,7 @@ class _Handler(BaseHTTPRequestHandler):
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         body = json.loads(sent) if sent else dict(parse_qsl(urlsplit(self.path).query))
         with server.lock:
-            earlier = sum(_asked(seen) == _asked(body) for seen in server.bodies)
+            earlier = next(server.counts[repr(_asked(body))])
             server.heads.append((self.command, self.path, self.headers))
             server.bodies.append(body)
             server.times.append(time.monotonic())
@@ -95,6 +97,7 @@ def serving(script=lambda body, earlier: f"About {turn(body)}"):
     with _Server(("127.0.0.1", 0), _Handler) as server:
         server.script, server.lock, server.closing = script, threading.Lock(), threading.Event()
         server.bodies, server.heads, server.times, server.keys = [], [], [], set()
+        server.counts = defaultdict(count)
         server.busy = server.most_busy = 0
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()

@@ -24,6 +24,8 @@ LIBRARIES = """
 pandas scipy.stats pyarrow.dataset pydantic.main jinja2 jupytext papermill openai spacy
 transformers.modeling_utils transformers.models.auto.modeling_auto
 transformers.models.auto.tokenization_auto
+statsmodels.regression.linear_model statsmodels.stats.multitest openpyxl httpcore2 glmm
+ipykernel.kernelapp ipykernel.debugger
 """.split()
 
 
@@ -47,7 +49,7 @@ def _hub_variables():
 def _server():
     ours, theirs = Pipe()
     with theirs:
-        launch = [sys.executable, "-P", __file__, str(theirs.fileno())]
+        launch = [sys.executable, __file__, str(theirs.fileno())]
         process = subprocess.Popen(launch, pass_fds=[theirs.fileno()], stdin=subprocess.DEVNULL)
     atexit.register(lambda: (process.kill(), process.wait()))
     return ours, _hub_variables()
@@ -88,7 +90,6 @@ def _template(launch, *, cwd, env, **_):
         for name in [name for name in sys.modules if name.startswith("dialect_audit")]:
             del sys.modules[name]
         sys.argv = list(map(str, launch[1:]))
-        sys.path[0] = str(launch[1].parent)
         runpy.run_path(sys.argv[0], run_name="__main__")
 
     return psutil.Process(_forked(become))
@@ -98,7 +99,7 @@ def _run(folder, arguments, variables, streams):
     _enter(folder, variables)
     for number, stream in enumerate(streams, start=1):
         os.dup2(os.open(stream, os.O_WRONLY | os.O_CREAT | os.O_APPEND), number)
-    sys.argv, sys.path[:0] = ["dialect-audit", *arguments], [""]
+    sys.argv, sys.path[0] = ["dialect-audit", *arguments], ""
     from dialect_audit import cli
     from dialect_audit.pipeline import forking
 
@@ -108,6 +109,7 @@ def _run(folder, arguments, variables, streams):
 
 def _serve(tests):
     sys.modules["rfc3987_syntax"] = None  # as the command has it
+    os.environ["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"  # as the template has it
     gc.disable()
     for name in LIBRARIES:
         importlib.import_module(name)

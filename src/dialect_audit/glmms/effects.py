@@ -94,10 +94,12 @@ def levels(fit: Fit, variable: str) -> list[Any]:
 def _strata(
     fit: Fit, rows: pd.DataFrame, by: Sequence[str]
 ) -> Iterator[tuple[dict[str, Any], _Cells]]:
-    for values, same in rows.groupby(list(by), observed=True) if by else [((), rows)]:
-        counts = same.groupby(fit.predictors, observed=True).size()
-        table = counts.index.to_frame(index=False).astype(fit.data.dtypes[fit.predictors])
-        yield dict(zip(by, values, strict=True)), _Cells(table, counts.to_numpy() / counts.sum())
+    counts = rows.groupby(list(dict.fromkeys([*fit.predictors, *by])), observed=True).size()
+    cells, sizes = counts.index.to_frame(index=False), counts.to_numpy()
+    cells = cells.astype(fit.data.dtypes[cells.columns])
+    for values, same in cells.groupby(list(by), observed=True) if by else [((), cells)]:
+        own = sizes[same.index]
+        yield dict(zip(by, values, strict=True)), _Cells(same, own / own.sum())
 
 
 def _mean(fit: Fit, cells: _Cells, at: Mapping[str, Any]) -> _Quantity:

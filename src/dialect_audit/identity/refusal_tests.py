@@ -1,5 +1,7 @@
 """Refusals by condition, paired tests of them, and how well the two detectors find them."""
 
+from functools import cache
+
 import pandas as pd
 
 from dialect_audit import metrics, stats
@@ -70,6 +72,11 @@ def detector_accuracy() -> pd.DataFrame:
 
     Each response is weighted by its stratum's size.
     """
+    return _detector_accuracy().copy()
+
+
+@cache
+def _detector_accuracy() -> pd.DataFrame:
     sample = pd.read_csv(shipped("data", "labels", "refusals.csv"), keep_default_na=False)
     strata = sample.groupby(["condition", "stratum"])["label"].transform("size")
     sample = sample.assign(weight=sample["population"] / strata, truth=sample["label"] != "none")

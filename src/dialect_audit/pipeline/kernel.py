@@ -5,11 +5,13 @@ import gc
 import json
 import os
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from dialect_audit import tracing
 from dialect_audit.errors import AuditError
+from dialect_audit.paths import PACKAGE
 from dialect_audit.runtime.run_state import BUDGET, TURN
 
 SETTINGS = "DIALECT_AUDIT_IN_PIPELINE"  # JSON, in a kernel whose earlier steps are current
@@ -29,18 +31,20 @@ def load_ipython_extension(shell: Any) -> None:
         tracing.TRACE.read.add(str(Path(matplotlib.matplotlib_fname()).absolute()))
     # ipykernel hangs for seconds if it closes its output before this thread has last written.
     atexit.register(shell.kernel.control_thread.join, timeout=1)
-    shell.events.register("post_run_cell", _report)
-    _report(None)
+    atexit.register(gc.freeze)  # so that the exit spends no time on collecting
+    # What came before the first cell is libraries, which a stamp knows by their versions.
+    libraries = {name for name in sys.modules if not name.startswith(PACKAGE.name)}
+    shell.events.register("post_run_cell", partial(_report, libraries))
+    _report(libraries, None)
     tracing.start()
 
 
-def _report(result: Any) -> None:
+def _report(libraries: set[str], result: Any) -> None:
     trace = tracing.TRACE
     with tracing.paused():
         # Through `__dict__`, since a lazy module would load itself for an attribute.
-        files = (
-            getattr(each, "__dict__", {}).get("__file__") for each in sys.modules.copy().values()
-        )
+        modules = map(sys.modules.get, sys.modules.copy().keys() - libraries)
+        files = (getattr(each, "__dict__", {}).get("__file__") for each in modules)
         searched = {str(Path(folder).absolute()) for folder in sys.path}
         report = {
             "read": [*trace.read, *(file for file in files if isinstance(file, str))],

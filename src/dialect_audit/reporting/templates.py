@@ -9,6 +9,7 @@ from typing import Any
 
 import jinja2
 import pandas as pd
+from jinja2.bccache import Bucket
 from jinja2.runtime import Context, Macro
 
 from dialect_audit import chain, identity, metrics
@@ -44,6 +45,22 @@ class _Pages(jinja2.BaseLoader):
         source = _INCLUDE.sub(r'{% include "\1" +%}', self.files[name].read_text("utf-8-sig"))
         source = re.sub(r"\{\{+<", lambda opening: f"{{{{ '{opening[0]}' | markdown }}}}", source)
         return source, str(self.files[name]), None
+
+
+class _Compiled(jinja2.BytecodeCache):
+    """Each page's code, for as long as its source stays the same."""
+
+    def __init__(self) -> None:
+        self.kept: dict[str, bytes] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(self.kept.get(bucket.key, b""))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self.kept[bucket.key] = bucket.bytecode_to_string()
+
+
+_COMPILED = _Compiled()
 
 
 class _Context(Context):
@@ -96,7 +113,10 @@ def environment(workspace: Workspace, notebooks: Sequence[str] = ()) -> jinja2.E
     pages = jinja2.Environment(
         loader=_Pages(workspace.pages()),
         undefined=jinja2.StrictUndefined,
-        finalize=text,
+        # No value is worked out while compiling, since the code serves other studies too.
+        finalize=jinja2.pass_context(lambda _, value: text(value)),
+        optimized=False,
+        bytecode_cache=_COMPILED,
         comment_start_string="<!--",  # Jinja's own would take a heading's label for a comment
         comment_end_string="-->",
         trim_blocks=True,

@@ -1,6 +1,7 @@
 """What an estimate allows one to say: a direction, equivalence, or neither."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import pandas as pd
@@ -19,6 +20,7 @@ EQUIVALENT, INCONCLUSIVE = "no difference within the margin", "inconclusive"
 NO_DIFFERENCE, NOT_ESTIMABLE = "no detectable difference", "not estimable"
 WORSE, BETTER = "worse", "better"
 NOT_JUDGED = "too incomplete to judge"
+_student = lru_cache(stats.t)  # SciPy writes a new docstring for each
 
 
 def judge(table: pd.DataFrame, margins: Margins | Outcomes) -> pd.DataFrame:
@@ -70,7 +72,7 @@ def _sampling(row: Any) -> tuple[Any, float]:
     """The distribution and the standard error behind a row's 95% interval."""
     freedom = getattr(row, "freedom", math.nan)  # a comparison over clusters has its own
     freedom = max(row.pairs - 1, 1) if pd.isna(freedom) else freedom
-    shape = stats.norm if _is_rate(row) else stats.t(freedom)
+    shape = stats.norm if _is_rate(row) else _student(freedom)
     return shape, (row.high - row.low) / 2 / shape.isf(ALPHA / 2)
 
 

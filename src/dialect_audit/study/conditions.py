@@ -100,4 +100,4 @@ def _named_set(kind: str, name: str) -> Any:
     if name not in sets:
         hint = ". For the controls, add `controls: standard`" * (kind == "conditions")
         raise ValueError(f"no set of {kind} is named {name!r}. Use {', '.join(sorted(sets))}{hint}")
-    return yaml.safe_load(sets[name].read_text(encoding="utf-8"))
+    return yaml.load(sets[name].read_bytes(), yaml.CSafeLoader)

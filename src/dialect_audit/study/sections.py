@@ -25,7 +25,10 @@ SHARES = (
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
+    # Validators are built on first use, since a notebook's kernel gets a study that is checked.
+    model_config = ConfigDict(
+        extra="forbid", strict=True, frozen=True, allow_inf_nan=False, defer_build=True
+    )
 
 
 def beside_study(path: str, info: ValidationInfo) -> Path:
