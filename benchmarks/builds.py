@@ -1,4 +1,4 @@
-"""How long the paper takes to build, as a share of the time that the first release took.
+"""How long the paper takes to build, as a share of the time that the latest release took.
 
 Each build starts in a fresh copy with an empty cache, and without the data sets.
 """
@@ -18,7 +18,7 @@ from peak_memory import run_measured
 from dialect_audit import paths
 from dialect_audit.store import provenance
 
-RELEASE = "2acffae"
+RELEASE = "f8d1871"
 COMMAND = [sys.executable, "-c", "from dialect_audit.cli import main; main()", "run"]
 PAPER = "data/studies/paper.yml"
 EDITS = {
@@ -76,13 +76,13 @@ def main() -> None:
         then, now = checked_out(RELEASE, Path(folder, RELEASE)), Path(folder, "now")
         subprocess.run(["git", "clone", "--quiet", paths.shipped(), now], check=True)
         release, full = build("The release's paper", then), build("The paper", now)
-        print(f"  {full / release:.0%} of the release's time (aim: 70%)")
+        print(f"  {full / release:.0%} of the release's time")
         for what, (name, old, new) in EDITS.items():
             edit(now / name, old, new)
             again = build(f"After an edit to {what}", now)
-            print(f"  {again / full:.0%} of a full build (aim: 25%)")
+            print(f"  {again / full:.0%} of a full build")
         audit = build("An audit of 60 prompts", now, small_audit(now))
-        print(f"  {audit / release:.0%} of the release's paper (aim: 20%)")
+        print(f"  {audit / release:.0%} of the release's paper")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""How long `make test` and its quick part take, as a share of the first release's `make test`.
+"""How long `make test` and its quick part take, as a share of the latest release's `make test`.
 
 Run the tests once before, so that their models are downloaded. Both use this environment.
 """
@@ -25,12 +25,13 @@ def main() -> None:
     print(f"On {provenance.hardware()}", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(then := checked_out(RELEASE, Path(folder, RELEASE)))
-        pytest = ["env", f"PYTHONPATH={then / 'src'}", Path(sys.executable).with_name("pytest")]
-        release = timed("The release's tests", *pytest)
+        (then / ".conda").symlink_to(sys.prefix)
+        make = ["make", "--no-print-directory", "--assume-old=setup", "test"]
+        release = timed("The release's tests", "env", f"PYTHONPATH={then / 'src'}", *make)
         os.chdir(paths.shipped())
-    for what, options, aim in (("All", "", 1), ("The quick ones", "-m 'not slow'", 1 / 8)):
-        seconds = timed(what, "make", "--no-print-directory", "test", f"ARGS={options}")
-        print(f"  {seconds / release:.1%} of the release's time (aim: {aim:.1%})", flush=True)
+    for what, options in (("All", ""), ("The quick ones", "-m 'not slow'")):
+        seconds = timed(what, *make, f"ARGS={options}")
+        print(f"  {seconds / release:.0%} of the release's time", flush=True)
 
 
 if __name__ == "__main__":

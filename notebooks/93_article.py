@@ -153,7 +153,7 @@ costs = costs.query("measure in @readings").assign(reading=lambda rows: rows["me
 
 # %%
 #| label: fig-costs
-#| fig-cap: "What a rewriting costs Granite-3.3-2B, by who wrote it, on the questions that it changed. Left of zero is worse, and the 95% intervals are not corrected. Each row has its own questions. The paraphrase is in Standard English, and the maths problems have no options. [Notebook](93_article.html#fig-costs)."
+#| fig-cap: "What a rewriting costs Granite-3.3-2B, by who wrote it, on questions that it changed. Left of zero is worse, and the 95% intervals are not corrected. Each mark has its own questions, which the appendix counts. The paraphrase is in Standard English, and the maths problems have no options. [Notebook](93_article.html#fig-costs)."
 #| fig-alt: "A dot plot with five rows: the model's AAE, its paraphrase and our rules on MMLU, and the speakers' AAE and our rules on maths problems. The appendix has the numbers."
 figures.dots(costs, rows="written", series="reading", scale=100, zero=True, label="Rewritten less original question (points)")
 

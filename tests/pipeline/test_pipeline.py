@@ -132,11 +132,8 @@ def test_a_failing_cell_names_notebook_and_cause_and_keeps_the_last_paper(built)
 
 @pytest.mark.slow
 def test_an_unresolved_reference_or_a_false_claim_fails_the_build_and_keeps_the_last_paper(built):
-    sources = built.root / "paper"
-    sources.mkdir()
-    (sources / "_quarto.yml").write_text("project: {render: [index.qmd]}")
+    sources = shutil.copytree(paths.shipped("paper"), built.root / "paper")
     (sources / "index.qmd").write_text("See @fig-gone.")
-    (sources / "_verdicts.qmd").touch()
     page = (built.folder / "index.html").read_bytes()
     with pytest.raises(AuditError, match="fig-gone"):
         rendering.render(built)
