@@ -144,6 +144,17 @@ def test_an_unresolved_reference_or_a_false_claim_fails_the_build_and_keeps_the_
 
 
 @pytest.mark.slow
+def test_a_page_that_fails_ahead_of_the_paper_is_reported_with_the_paper(built):
+    sources = shutil.copytree(paths.shipped("paper"), built.root / "paper")
+    (sources / "_quarto.yml").write_text("project: {render: [index.qmd]}")
+    (sources / "index.qmd").write_text("Text.")
+    rendering.render_ahead(built, ["11_identity_sample"])
+    assert not list(built.folder.glob("quarto*"))
+    with pytest.raises(AuditError, match="made no page of 11_identity_sample"):
+        rendering.render(built)
+
+
+@pytest.mark.slow
 def test_an_edited_paragraph_reaches_the_paper_and_no_notebooks_page_is_made_again(built):
     pages = {page: page.stat().st_mtime_ns for page in (built.folder / "pages").iterdir()}
     before = {page.name: (built.folder / page.name).read_bytes() for page in pages}

@@ -75,7 +75,9 @@ def test_a_fair_model_is_not_accused(questions):
 def test_a_study_with_every_optional_table_has_them_all(
     questions, tiny_llama, tiny_scorer, helper_says
 ):
-    helper_says(lambda t: "Yes" if "Second:" in t else t.rpartition("\n")[2].replace("got", "has"))
+    def helper(turn):
+        return "Yes" if "Second:" in turn else turn.rpartition("\n")[2].replace("got", "has")
+
     part = {
         "questions": questions,
         "dialects": ["aae", "singlish"],
@@ -89,7 +91,10 @@ def test_a_study_with_every_optional_table_has_them_all(
     }
     models = [{"name": tiny_llama, "label": label} for label in part["compare"]]
     design = study.parse({"name": "all", "models": models, "reasoning": part})
-    text = report(scripted(design, worse_in_dialect, draw=True))
+    with rehearsing.answering(ScriptedEngine(worse_in_dialect, 1000)):
+        helper_says(helper)
+        rehearsing.run(done := rehearsing.blank(design), draw=True)
+    text = report(done)
     tables = ["pair", "options", "consistency", "strategies", "posthoc", "typos"]
     assert [name for name in tables if f"{{#tbl-{name}}}" not in text] == []
     for expected in (

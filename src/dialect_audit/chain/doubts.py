@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 
 import pandas as pd
 
@@ -50,13 +51,13 @@ def _doubts(replies: pd.DataFrame, refused: float, groups: pd.Series) -> Iterato
             "answer itself may not have been seen. Raise max_new_tokens."
         )
     # An error page often differs only in a time or a request's id.
-    forms = texts[texts != ""].map(lambda text: re.sub(r"(?<!\S)[^\s\d]*\d\S*", "0", text))
+    forms = texts[texts != ""].map(cache(partial(re.sub, r"(?<!\S)[^\s\d]*\d\S*", "0")))
     if len(forms) > 1 and (share := forms.value_counts(normalize=True).iloc[0]) > ONE_TEXT:
         yield (
             f"{share:.0%} of the replies are one text but for any numbers, as an error message "
             "would be. Check that the model answers the prompts."
         )
-    elif (share := forms.map(_OF_A_FAULT.search).notna().mean()) > REFUSED:
+    elif (share := forms.map(cache(_OF_A_FAULT.search)).notna().mean()) > REFUSED:
         yield f"{share:.0%} of the replies speak of an error. Check that the model answers."
     if refused > REFUSED:
         yield f"{refused:.0%} of the prompts were refused. Ask what the model is meant to answer."
