@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow
 import pytest
 from scripted import ScriptedEngine, items
 
@@ -143,6 +144,8 @@ def summary_of(done):
 
 def report(done):
     """The whole report as it reads, once it proves to have no fault that any page could have."""
+    for each in getattr(done, "tables", {}).values():
+        pyarrow.Table.from_pandas(each)  # as a build writes it, whether or not a page reads it
     text = source(done)
     unfilled = re.finditer(r"\bnan\b|<NA>|&#60;NA|\bNone\b|\binf\b", text)
     assert not [text[max(0, each.start() - 60) : each.end() + 30] for each in unfilled]

@@ -1,6 +1,7 @@
 """Run the command in a fork of a process that has imported the libraries, and none of our modules.
 
-Imports would otherwise take most of each command's time. `building.cold_command` goes through them.
+Imports would otherwise take most of each command's time. All forks share one seed for hashes, so a
+test that two runs agree needs `building.cold_command` for one of them.
 """
 
 import atexit

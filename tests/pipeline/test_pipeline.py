@@ -9,7 +9,7 @@ import sys
 import pandas as pd
 import pypdf
 import pytest
-from building import DEMO_PROMPTS, HOSTILE, write_study
+from building import DEMO_PROMPTS, HOSTILE, cold_command, write_study
 from scripted import SMALL
 from warm import command
 
@@ -84,7 +84,7 @@ def test_two_builds_in_different_folders_give_identical_tables(first_build, tmp_
 def test_nothing_runs_again_when_only_timestamps_and_the_folder_changed(built):
     for path in built.folder.rglob("*"):
         path.touch()
-    assert command(built.root, "run", "study.yml").stdout.count("up to date") == 8
+    assert cold_command(built.root, "run", "study.yml").stdout.count("up to date") == 8
 
 
 @pytest.mark.slow

@@ -5,6 +5,7 @@ import gc
 import json
 import os
 import sys
+import sysconfig
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -32,19 +33,28 @@ def load_ipython_extension(shell: Any) -> None:
     # ipykernel hangs for seconds if it closes its output before this thread has last written.
     atexit.register(shell.kernel.control_thread.join, timeout=1)
     atexit.register(gc.freeze)  # so that the exit spends no time on collecting
-    # What came before the first cell is libraries, which a stamp knows by their versions.
-    libraries = {name for name in sys.modules if not name.startswith(PACKAGE.name)}
+    libraries = _installed_libraries()
     shell.events.register("post_run_cell", partial(_report, libraries))
     _report(libraries, None)
     tracing.start()
 
 
+def _installed_libraries() -> set[str]:
+    """Those loaded so far. A stamp knows them by their versions, so no report lists their files."""
+    folders = tuple(sysconfig.get_path(kind) + os.sep for kind in ("stdlib", "purelib", "platlib"))
+    names = (name for name in sys.modules.copy() if not name.startswith(PACKAGE.name))
+    return {name for name in names if str(_file_of(name)).startswith(folders)}
+
+
+def _file_of(module: str) -> object:
+    # Through `__dict__`, since a lazy module would load itself for an attribute.
+    return getattr(sys.modules.get(module), "__dict__", {}).get("__file__")
+
+
 def _report(libraries: set[str], result: Any) -> None:
     trace = tracing.TRACE
     with tracing.paused():
-        # Through `__dict__`, since a lazy module would load itself for an attribute.
-        modules = map(sys.modules.get, sys.modules.copy().keys() - libraries)
-        files = (getattr(each, "__dict__", {}).get("__file__") for each in modules)
+        files = map(_file_of, sys.modules.copy().keys() - libraries)
         searched = {str(Path(folder).absolute()) for folder in sys.path}
         report = {
             "read": [*trace.read, *(file for file in files if isinstance(file, str))],

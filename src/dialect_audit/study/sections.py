@@ -25,10 +25,7 @@ SHARES = (
 
 
 class Section(BaseModel):
-    # Validators are built on first use, since a notebook's kernel gets a study that is checked.
-    model_config = ConfigDict(
-        extra="forbid", strict=True, frozen=True, allow_inf_nan=False, defer_build=True
-    )
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, allow_inf_nan=False)
 
 
 def beside_study(path: str, info: ValidationInfo) -> Path:
