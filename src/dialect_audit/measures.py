@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, fields, replace
 from typing import Any, Final, Literal
 
+import numpy as np
 import pandas as pd
 
 from dialect_audit.errors import AuditError
@@ -91,12 +92,13 @@ class Outcome:
             found = pd.to_numeric(found).astype(float)
         except (TypeError, ValueError) as error:
             raise AuditError(f"{self.title} must be a number, True or False ({error}).") from error
-        wrong = found.abs() == math.inf
-        wrong |= found.notna() & ~found.isin([0, 1]) & self.rate
+        numbers = found.to_numpy()
+        is_known = ~np.isnan(numbers)
+        wrong = is_known & (numbers != 0) & (numbers != 1) if self.rate else np.isinf(numbers)
         if wrong.any():
             remedy = "0 or 1, or remove `rate=True`" if self.rate else "None for no value"
             raise AuditError(f"{self.title} is {found[wrong].iloc[0]:g} in a row. Give {remedy}.")
-        return found.astype(int) if self.rate and found.notna().all() else found
+        return found.astype(int) if self.rate and is_known.all() else found
 
     def harm_sign(self, gap: float) -> int:
         """1 if a rise is the harm, and -1 if a fall is. Where either is, the gap's own sign."""

@@ -102,27 +102,30 @@ class _Table:
         self, frame: pd.DataFrame, by: str, pair: list[str], cluster: Names | None
     ) -> None:
         self.rows, self.by, self.pair = frame.index, by, pair
-        columns = list(dict.fromkeys([*pair, *_listed(cluster or []), by]))
-        self.keys = frame[columns].assign(place=range(len(frame)))
+        self.cluster = _listed(cluster or [])
+        self.index = list(dict.fromkeys([*pair, *self.cluster]))
+        self.keys = frame[list(dict.fromkeys([*self.index, by]))]
         status = frame.get("status", pd.Series("", frame.index))
         self.silent, self.cut = (status == "empty").to_numpy(), (status == "truncated").to_numpy()
-        self.cluster, self.found = _listed(cluster or []), dict[tuple[str, ...], pd.DataFrame]()
-        self.index = list(dict.fromkeys([*pair, *_listed(cluster or [])]))
+        groups = self.keys.groupby(self.index, observed=True, dropna=False)
+        self.pairs, self.pair_of = groups.size().index, groups.ngroup().to_numpy()
+        self.condition_of, self.conditions = pd.factorize(frame[by])
         self.is_sound = not self._fault(self.keys)  # if so, no contrast's rows need a check
 
-    def places(self, conditions: list[str]) -> pd.DataFrame:
-        """A column for each condition, with -1 where a pair has no row."""
-        if (known := tuple(conditions)) not in self.found:
-            self.found[known] = self._places(self.keys[self.keys[self.by].isin(conditions)], known)
-        return self.found[known]
-
-    def _places(self, keys: pd.DataFrame, conditions: tuple[str, ...]) -> pd.DataFrame:
+    def places(self, conditions: list[str]) -> tuple[pd.Index, np.ndarray]:
+        """The pairs that have any of these, and a column for each with -1 where one has no row."""
         if len(set(conditions)) < len(conditions):
             raise AuditError(f"A contrast names one {self.by} twice: {', '.join(conditions)}.")
-        if not self.is_sound and (fault := self._fault(keys)):
+        keys = self.keys
+        if not self.is_sound and (fault := self._fault(keys[keys[self.by].isin(conditions)])):
             raise AuditError(fault)
-        wide = keys.set_index([*self.index, self.by])["place"].unstack(self.by, fill_value=-1)
-        return wide.reindex(columns=list(conditions), fill_value=-1)
+        at = np.full((len(self.pairs), len(conditions)), -1)
+        for column, name in enumerate(conditions):
+            if name in self.conditions:
+                (rows,) = np.nonzero(self.condition_of == self.conditions.get_loc(name))
+                at[self.pair_of[rows], column] = rows
+        has_any = (at >= 0).any(axis=1)
+        return self.pairs[has_any], at[has_any]
 
     def _fault(self, keys: pd.DataFrame) -> str | None:
         if keys[self.index].isna().any(axis=None):
@@ -134,7 +137,7 @@ class _Table:
                 f"{example[self.by]!r}, so they cannot be paired. Choose one model's rows, or name "
                 "every column that makes a pair, as in pair=['item', 'model'], cluster='item'."
             )
-        if len(keys.drop_duplicates(self.index)) > len(keys.drop_duplicates(self.pair)):
+        if self.index != self.pair and keys.drop_duplicates(self.index).duplicated(self.pair).any():
             return f"The two rows of a pair differ in {' or '.join(self.cluster)}. Give them one."
         return None
 
@@ -148,17 +151,16 @@ def _compared(
     averaged_over: str | None = None,
 ) -> dict[str, Any]:
     first, second = _listed(first), _listed(second)
-    places = table.places(first + second)
-    at = places.to_numpy(int)
+    pairs, at = table.places(first + second)
     wide = np.where(at < 0, np.nan, values.to_numpy(float)[at])
     silent = table.silent[at] & (at >= 0)
     heard, whole = ~np.isnan(wide) & ~silent, ~np.isnan(wide).any(axis=1)
 
     def estimated(filled: np.ndarray, kept: np.ndarray) -> dict[str, Any]:
         sides = [side.sum(axis=1) for side in np.hsplit(filled[kept], [len(first)])]
-        differences = pd.Series(sides[0] - sides[1], places.index[kept])
+        differences = pd.Series(sides[0] - sides[1], pairs[kept])
         if averaged_over:
-            others = [name for name in places.index.names if name != averaged_over]
+            others = [name for name in pairs.names if name != averaged_over]
             differences = differences.groupby(others).mean()
         is_yes_or_no = rate and len(first + second) == 2 and not averaged_over
         found = mean_difference(differences, is_yes_or_no)

@@ -81,6 +81,8 @@ def at_equal_length(values: pd.Series, first: pd.Series, second: pd.Series) -> d
     rank = np.linalg.matrix_rank
     if len(values) < 10 or rank(design) == rank(design[:, 1:]):
         return dict.fromkeys(["estimate", "low", "high", "p"], math.nan)
-    fit = OLS(values.to_numpy(), design).fit(cov_type="HC3", use_t=True)
+    # With few distinct lengths, a column can repeat what the earlier ones say.
+    needed = [0, *(n for n in (1, 2) if rank(design[:, : n + 1]) > rank(design[:, :n]))]
+    fit = OLS(values.to_numpy(), design[:, needed]).fit(cov_type="HC3", use_t=True)
     low, high = fit.conf_int()[0]
     return {"estimate": fit.params[0], "low": low, "high": high, "p": fit.pvalues[0]}

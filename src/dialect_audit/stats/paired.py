@@ -41,8 +41,10 @@ def corrected(table: pd.DataFrame, families: Any) -> pd.DataFrame:
 def holm(p_values: pd.Series) -> pd.Series:
     """Adjusted p for one family of tests. A missing one is no test, and stays missing."""
     # statsmodels' version collects garbage on every call, which is slow.
-    tested = p_values.dropna().astype(float).sort_values()
-    return (tested * np.arange(len(tested), 0, -1)).cummax().clip(upper=1).reindex(p_values.index)
+    p = p_values.to_numpy(float, copy=True, na_value=math.nan)
+    tested = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
+    p[tested] = np.maximum.accumulate(p[tested] * np.arange(len(tested), 0, -1)).clip(max=1)
+    return pd.Series(p, p_values.index, name=p_values.name)
 
 
 def as_first_corrected(
