@@ -37,7 +37,9 @@ lab/explore.ipynb:
 	mkdir -p lab && cp notebooks/explore.ipynb $@
 
 # With more threads than free cores, those of a local model would wait for each other.
+# The source is compiled first, since under PYTHONDONTWRITEBYTECODE each kernel would do that anew.
 test: setup ## Run the tests; ARGS='-m "not slow"' for the quick ones
+	@$(BIN)/python -m compileall -q src
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: setup ## Check all code with ruff, and the source with mypy

@@ -7,7 +7,6 @@ import pytest
 import yaml
 from rehearsing import report, source
 from scripted import ScriptedEngine
-from warm import command
 
 from dialect_audit import generation, paths
 from dialect_audit.explore.page import browser_data
@@ -73,6 +72,6 @@ def first_build(tmp_path_factory, content):
         kernel.mkdir(parents=True)
         (kernel / "kernel.json").write_text('{"argv": ["false"], "language": "python"}')
         patch.setenv("JUPYTER_PATH", str(workspace.root / "jupyter"))
-        finished = command(workspace.root, "run", "study.yml")
+        finished = cold_command(workspace.root, "run", "study.yml")
     assert finished.returncode == 0, finished.stderr
     return workspace

@@ -1,5 +1,6 @@
 import gc
 
+import psutil
 import pytest
 import tiny_models
 from hypothesis import settings
@@ -13,6 +14,11 @@ pytest_plugins = ["building"]
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=80, database=None)
 settings.load_profile("quick")
 gc.set_threshold(50_000)
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests wait for a kernel, a server or a timeout."""
+    return psutil.cpu_count() + 1
 
 
 def pytest_collection_modifyitems(items):

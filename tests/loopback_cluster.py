@@ -7,6 +7,7 @@ import sys
 
 from distributed import Client
 from waiting import until
+from warm import Fork, dask_program
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
@@ -55,8 +56,10 @@ class LoopbackCluster:
     def _start(self, program, *arguments, **variables):
         own = {"OMP_NUM_THREADS": "1", "DIALECT_AUDIT_CACHE": str(self.folder / "cache")}
         own["DASK_TEMPORARY_DIRECTORY"] = str(self.folder)
-        command = [sys.executable, "-m", f"distributed.cli.{program}", *arguments, *LOOPBACK]
-        with (self.folder / "log").open("a") as log:
-            return subprocess.Popen(
-                command, cwd=self.folder, env=os.environ | own | variables, stderr=log
-            )
+        place = {"cwd": self.folder, "env": os.environ | own | variables}
+        log, arguments = self.folder / "log", [*arguments, *LOOPBACK]
+        if not variables:
+            return Fork(dask_program, program, *arguments, streams=[log, log], **place)
+        with log.open("a") as stream:  # a fork would not heed PYTHONPATH
+            command = [sys.executable, "-m", f"distributed.cli.{program}", *arguments]
+            return subprocess.Popen(command, stderr=stream, **place)

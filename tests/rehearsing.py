@@ -7,6 +7,7 @@ import re
 import tempfile
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -114,8 +115,12 @@ def analysed(study, *settings, draw=False, **more):
 
 
 class _ThroughFiles(dict):
+    def __init__(self, tables):
+        super().__init__(tables)
+        self.reread = cache(lambda name: pd.read_parquet(io.BytesIO(tables[name].to_parquet())))
+
     def __getitem__(self, name):
-        return pd.read_parquet(io.BytesIO(super().__getitem__(name).to_parquet()))
+        return self.reread(name)
 
 
 def source(done, name="index.qmd"):

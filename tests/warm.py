@@ -1,68 +1,144 @@
-"""Run the command in a fork of a process that has imported the libraries, and none of our modules.
+"""Start our programs as forks of a server that has imported the libraries and the whole package.
 
-Imports would otherwise take most of each command's time. All forks share one seed for hashes, so a
-test that two runs agree needs `building.cold_command` for one of them.
+Imports would otherwise take most of each program's time. A fork shares the server's seed for
+hashes, and its notebooks seem to use every module. A test of either needs `building.cold_command`.
 """
 
 import atexit
 import gc
 import importlib
 import os
+import pkgutil
 import runpy
+import select
+import signal
+import socket
 import subprocess
 import sys
 import tempfile
 import traceback
 import warnings
+from contextlib import suppress
 from functools import cache
-from multiprocessing.connection import Connection, Pipe
+from multiprocessing.connection import Client, Connection
+from multiprocessing.reduction import recv_handle, send_handle
 from pathlib import Path
 from types import SimpleNamespace
 
-import psutil
-
 LIBRARIES = """
-pandas scipy.stats pyarrow.dataset pydantic.main jinja2 jupytext papermill openai spacy
-transformers.modeling_utils transformers.models.auto.modeling_auto
-transformers.models.auto.tokenization_auto
-statsmodels.regression.linear_model statsmodels.stats.multitest openpyxl httpcore2 glmm
-ipykernel.kernelapp ipykernel.debugger
+jupytext papermill openai httpcore2 openpyxl glmm lemminflect
+statsmodels.regression.linear_model statsmodels.stats.multitest statsmodels.stats.proportion
+transformers.models.auto.modeling_auto transformers.models.auto.tokenization_auto
+transformers.models.bert.modeling_bert transformers.models.llama.modeling_llama
+distributed.cli.dask_scheduler distributed.cli.dask_worker
 """.split()
+ADDRESS = "WARM_SERVER"  # a variable, by which a fork finds the server too
+
+
+class Fork:
+    """What we use of a `Popen`. `program` is a function of this file."""
+
+    def __init__(self, program, *arguments, cwd, env, streams, handle=None):
+        address, started_with = (env[ADDRESS], None) if ADDRESS in env else _server()
+        assert started_with in (None, _hub_variables(env)), "this needs `cold_command`"
+        self.returncode, self._connection = None, Client(address)
+        request = program.__name__, list(map(str, arguments)), Path(cwd).absolute(), streams
+        self._connection.send((*request, env | {ADDRESS: address}, handle is not None))
+        if handle is not None:
+            send_handle(self._connection, handle, None)
+        self.pid = self._connection.recv()
+
+    def poll(self):
+        is_running = self.returncode is None and not self._connection.poll()
+        return None if is_running else self.wait()
+
+    def wait(self):
+        if self.returncode is None:
+            self.returncode = -signal.SIGKILL  # unless it lives to tell us otherwise
+            with self._connection, suppress(EOFError):
+                self.returncode = self._connection.recv()
+        return self.returncode
+
+    def send_signal(self, number):
+        if self.poll() is None:
+            with suppress(ProcessLookupError):
+                os.kill(self.pid, number)
+
+    def terminate(self):
+        self.send_signal(signal.SIGTERM)
+
+    def kill(self):
+        self.send_signal(signal.SIGKILL)
 
 
 def command(folder, *arguments):
-    """Hugging Face's libraries have read their variables already, so a test cannot set those."""
-    server, started_with = _server()
-    assert _hub_variables() == started_with, "this needs `cold_command`"
     with tempfile.TemporaryDirectory() as scratch:
         streams = [Path(scratch, name) for name in ("stdout", "stderr")]
-        server.send((Path(folder).absolute(), list(map(str, arguments)), dict(os.environ), streams))
-        status = server.recv()
+        status = Fork(_command, *arguments, cwd=folder, env=os.environ, streams=streams).wait()
         said = (stream.read_text("utf-8") for stream in streams)
         return subprocess.CompletedProcess(arguments, status, *said)
 
 
-def _hub_variables():
-    return {name: value for name, value in os.environ.items() if name.startswith("HF_")}
+def dask_program(name, *arguments):
+    import dask
+
+    dask.config.refresh()
+    sys.argv = [name, *arguments]
+    importlib.import_module(f"distributed.cli.{name}").main()
+
+
+def _command(*arguments):
+    from dialect_audit import cli
+    from dialect_audit.pipeline import forking
+
+    def template(launch, *, cwd, env, pass_fds, **_):
+        """From the server, so that no kernel has anything of this command's memory."""
+        streams = [Path(f"/proc/self/fd/{number}").readlink() for number in (1, 2)]
+        return Fork(_template, launch[1], cwd=cwd, env=env, streams=streams, handle=pass_fds[0])
+
+    forking.subprocess = SimpleNamespace(Popen=template, DEVNULL=None)
+    sys.argv, sys.path[0] = ["dialect-audit", *arguments], ""
+    cli.main()
+
+
+def _template(*script_and_handle):
+    os.setsid()
+    sys.argv = list(script_and_handle)
+    runpy.run_path(sys.argv[0], run_name="__main__")
+
+
+def _hub_variables(variables):
+    """Hugging Face's libraries read these as they are imported."""
+    return {name: value for name, value in variables.items() if name.startswith("HF_")}
 
 
 @cache
 def _server():
-    ours, theirs = Pipe()
-    with theirs:
-        launch = [sys.executable, __file__, str(theirs.fileno())]
-        process = subprocess.Popen(launch, pass_fds=[theirs.fileno()], stdin=subprocess.DEVNULL)
-    atexit.register(lambda: (process.kill(), process.wait()))
-    return ours, _hub_variables()
+    """It ends when its input closes, and so with the tests."""
+    folder = tempfile.TemporaryDirectory()
+    address = str(Path(folder.name, "socket"))
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    process = subprocess.Popen([sys.executable, __file__, address], **pipes)
+    atexit.register(lambda: (process.kill(), process.communicate(), folder.cleanup()))
+    assert process.stdout.readline() == b"ready\n"
+    return address, _hub_variables(os.environ)
 
 
-def _forked(work):
-    """The child ends as an interpreter does, but spends no time on freeing its memory."""
-    with warnings.catch_warnings(action="ignore"):  # about the libraries' idle threads
-        if pid := os.fork():
-            return pid
+def _run(client):
+    """The fork ends as an interpreter does, but spends no time on freeing its memory."""
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    os.register_at_fork(after_in_child=client.close)
     try:
-        work()
+        program, arguments, folder, streams, variables, has_handle = client.recv()
+        arguments += [str(recv_handle(client))] if has_handle else []
+        os.chdir(folder)
+        os.environ.clear()
+        os.environ.update(variables)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        for number, stream in enumerate(streams, start=1):
+            os.dup2(os.open(stream, os.O_WRONLY | os.O_CREAT | os.O_APPEND), number)
+        client.send(os.getpid())
+        globals()[program](*arguments)
         status = 0
     except SystemExit as ending:
         status = ending.code or 0
@@ -70,57 +146,44 @@ def _forked(work):
         status = traceback.format_exc()
     if isinstance(status, str):
         print(status, file=sys.stderr)
+        status = 1
     atexit._run_exitfuncs()
     sys.stdout.flush()
     sys.stderr.flush()
-    os._exit(1 if isinstance(status, str) else status)
+    with suppress(OSError):
+        client.send(status)
+    os._exit(status)
 
 
-def _enter(folder, variables):
-    os.chdir(folder)
-    os.environ.clear()
-    os.environ.update(variables)
+def _import_all():
+    import dialect_audit
+    from dialect_audit.pipeline import forking, template
 
-
-def _template(launch, *, cwd, env, **_):
-    """In place of `Popen`, so that the kernels' template has the libraries too."""
-
-    def become():
-        os.setsid()
-        _enter(cwd, env)
-        for name in [name for name in sys.modules if name.startswith("dialect_audit")]:
-            del sys.modules[name]
-        sys.argv = list(map(str, launch[1:]))
-        runpy.run_path(sys.argv[0], run_name="__main__")
-
-    return psutil.Process(_forked(become))
-
-
-def _run(folder, arguments, variables, streams):
-    _enter(folder, variables)
-    for number, stream in enumerate(streams, start=1):
-        os.dup2(os.open(stream, os.O_WRONLY | os.O_CREAT | os.O_APPEND), number)
-    sys.argv, sys.path[0] = ["dialect-audit", *arguments], ""
-    from dialect_audit import cli
-    from dialect_audit.pipeline import forking
-
-    forking.subprocess = SimpleNamespace(Popen=_template, DEVNULL=None)
-    cli.main()
-
-
-def _serve(tests):
     sys.modules["rfc3987_syntax"] = None  # as the command has it
-    os.environ["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"  # as the template has it
-    gc.disable()
-    for name in LIBRARIES:
+    os.environ.update(forking._AS_IN_A_KERNEL)
+    ours = pkgutil.walk_packages(dialect_audit.__path__, "dialect_audit.")
+    for name in [*template.LIBRARIES, *LIBRARIES, *(each.name for each in ours)]:
         importlib.import_module(name)
+    dialect_audit.dialects.convert("This loads the parser.")
+
+
+def _serve(address):
+    gc.disable()
+    _import_all()
     gc.freeze()
     gc.enable()
     atexit._clear()
-    while request := tests.recv():
-        _, status = os.waitpid(_forked(lambda: _run(*request)), 0)
-        tests.send(os.waitstatus_to_exitcode(status))
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that an ended fork is cleared away
+    listener = socket.create_server(address, family=socket.AF_UNIX)
+    print("ready", flush=True)
+    while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:
+        with Connection(listener.accept()[0].detach()) as client:
+            with warnings.catch_warnings(action="ignore"):  # about the libraries' idle threads
+                pid = os.fork()
+            if not pid:
+                listener.close()
+                _run(client)
 
 
 if __name__ == "__main__":
-    _serve(Connection(int(sys.argv[1])))
+    _serve(sys.argv[1])

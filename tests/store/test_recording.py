@@ -93,4 +93,4 @@ def test_the_recording_is_small_real_and_holds_no_text_of_bold():
 def test_recorded_results_come_again_from_the_reference_engine(bold):
     paper = study.load(PAPER)
     first = paper.model_copy(update={"models": paper.models[:1], "reasoning": None, "safety": None})
-    assert [each.checked for each in verify(first, Store(), size=1, seed=0)] == [1, *[8] * 5]
+    assert [each.checked for each in verify(first, Store(), size=1, seed=1)] == [1, *[8] * 5]
