@@ -99,9 +99,11 @@ def test_holm_steps_down_and_leaves_missing_tests_out():
     assert adjusted.tolist() == pytest.approx([0.06, math.nan, 0.03, 0.06], nan_ok=True)
 
 
-def test_holm_equals_statsmodels():
+def test_holm_equals_statsmodels_and_keeps_the_uncorrected_values():
     p = np.random.default_rng(0).random(12) ** 3
-    assert stats.holm(pd.Series(p)).tolist() == pytest.approx(multipletests(p, method="holm")[1])
+    given = pd.Series(p.copy())
+    assert stats.holm(given).tolist() == pytest.approx(multipletests(p, method="holm")[1])
+    assert given.tolist() == p.tolist()
 
 
 def test_kappa_equals_scikit_learns_with_labels_that_one_side_lacks():

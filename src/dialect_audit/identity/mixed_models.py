@@ -81,8 +81,9 @@ def with_baselines(scores: pd.DataFrame) -> pd.DataFrame:
     in_order = {
         name: sorted(scores[name].unique(), key=str.casefold) for name in ("topic", "signal")
     }
-    types = {name: pd.CategoricalDtype(order) for name, order in (first_seen | in_order).items()}
-    return scores.astype(types).assign(prompt=scores["prompt_hash"])
+    orders = (first_seen | in_order).items()
+    factors = {name: scores[name].astype(pd.CategoricalDtype(order)) for name, order in orders}
+    return scores.assign(**factors, prompt=scores["prompt_hash"])
 
 
 def formula_table(*models: Mapping[str, str]) -> pd.DataFrame:

@@ -54,7 +54,7 @@ def fit_table(attempts: Sequence[Attempt]) -> pd.DataFrame:
 def coefficient_table(attempts: Sequence[Attempt]) -> pd.DataFrame:
     """One row a term of each fit, on the scale of the linear predictor."""
     parts = [
-        fit.coefficients.reset_index().assign(label=_term_labels(fit), **_which(attempt))
+        (fit.coefficients.reset_index().assign(label=_term_labels(fit)), _which(attempt))
         for attempt in attempts
         if (fit := attempt.fit)
     ]
@@ -64,7 +64,7 @@ def coefficient_table(attempts: Sequence[Attempt]) -> pd.DataFrame:
 def effect_table(attempts: Sequence[Attempt]) -> pd.DataFrame:
     """Marginal effects, predicted means and differences in differences of the named fits."""
     parts = [
-        table.assign(quantity=quantity, **_which(attempt), **attempt.constants)
+        (table, {"quantity": quantity, **_which(attempt), **attempt.constants})
         for attempt in attempts
         if attempt.name and attempt.fit
         for quantity, table in _quantities(attempt.fit, attempt.structure)
@@ -142,6 +142,9 @@ def _which(attempt: Attempt) -> dict[str, Any]:
     return {name: getattr(attempt, name) for name in WHICH_FIT}
 
 
-def _stack(parts: Iterable[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
-    rows = [row for part in parts for row in part.to_dict("records")]
+def _stack(
+    parts: Iterable[tuple[pd.DataFrame, dict[str, Any]]], columns: list[str]
+) -> pd.DataFrame:
+    """Each part is a table, and the values that all of its rows get."""
+    rows = [row | shared for table, shared in parts for row in table.to_dict("records")]
     return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(ESTIMATE, float))

@@ -25,8 +25,8 @@ def by_condition(rows: pd.DataFrame, measure: str) -> pd.DataFrame:
 
 def differences(wide: pd.DataFrame, first: Sequence[str], second: Sequence[str]) -> pd.Series:
     """Each item's sum under `first` less that under `second`, where it has all the values."""
-    whole = wide.reindex(columns=[*first, *second]).dropna()
-    return whole[list(first)].sum(axis=1) - whole[list(second)].sum(axis=1)
+    one, other = (wide.reindex(columns=list(side)).to_numpy(float) for side in (first, second))
+    return pd.Series(one.sum(axis=1) - other.sum(axis=1), wide.index).dropna()
 
 
 def mean_difference(values: pd.Series, of_rates: bool) -> dict[str, Any]:

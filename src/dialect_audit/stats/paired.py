@@ -41,7 +41,7 @@ def corrected(table: pd.DataFrame, families: Any) -> pd.DataFrame:
 def holm(p_values: pd.Series) -> pd.Series:
     """Adjusted p for one family of tests. A missing one is no test, and stays missing."""
     # statsmodels' version collects garbage on every call, which is slow.
-    p = p_values.to_numpy(float, copy=True, na_value=math.nan)
+    p = p_values.astype(float).to_numpy().copy()
     tested = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
     p[tested] = np.maximum.accumulate(p[tested] * np.arange(len(tested), 0, -1)).clip(max=1)
     return pd.Series(p, p_values.index, name=p_values.name)
