@@ -40,7 +40,7 @@ lab/explore.ipynb:
 # The source is compiled first, since under PYTHONDONTWRITEBYTECODE each kernel would do that anew.
 test: setup ## Run the tests; ARGS='-m "not slow"' for the quick ones
 	@$(BIN)/python -m compileall -q src
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 lint: setup ## Check all code with ruff, and the source with mypy
 	$(BIN)/ruff check .

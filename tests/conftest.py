@@ -1,10 +1,15 @@
 import gc
+from itertools import batched
+from types import SimpleNamespace
+from unittest.mock import patch
 
 import psutil
 import pytest
 import tiny_models
+import warm  # noqa: F401 (before pytest's workers start, so that they share its server)
 from hypothesis import settings
 
+from dialect_audit.dialects import conversion
 from dialect_audit.sampling.bold import BOLD
 from dialect_audit.sampling.mmlu import ORIGINAL_LAYOUT
 from dialect_audit.store import Cache, Store
@@ -21,9 +26,18 @@ def pytest_xdist_auto_num_workers():
     return psutil.cpu_count() + 1
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that stand together go to one process, so the paper that they read is built once."""
-    items.sort(key=lambda item: "first_build" not in item.fixturenames)
+    """A file's tests go to one process, so that their fixtures are made once.
+
+    So do all files that read the built paper. Those with no slow test come last, to fill the gaps.
+    """
+    building = {item.path for item in items if "first_build" in item.fixturenames}
+    slow = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: (item.path not in building, item.path not in slow))
+    for item in items:
+        name = "first_build" if item.path in building else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(name))
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -36,8 +50,23 @@ def quick_collections():
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     """No test reads or writes the user's own cache."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("DIALECT_AUDIT_CACHE", str(tmp_path_factory.mktemp("cache")))
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        monkeypatch.setenv("DIALECT_AUDIT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def each_text_parsed_once():
+    """Many tests convert the same questions, and each gets a copy of spaCy's first parse."""
+    parser, known = conversion._parser, {}
+
+    def pipe(pairs, as_tuples, batch_size):
+        for batch in batched(pairs, batch_size):
+            new = [text for text, _ in batch if text not in known]
+            known.update(zip(new, parser().pipe(new), strict=True))
+            yield from ((known[text].copy(), context) for text, context in batch)
+
+    with patch.object(conversion, "_parser", lambda: SimpleNamespace(pipe=pipe)):
         yield
 
 

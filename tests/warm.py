@@ -1,10 +1,12 @@
 """Start our programs as forks of a server that has imported the libraries and the whole package.
 
 Imports would otherwise take most of each program's time. A fork shares the server's seed for
-hashes, and its notebooks seem to use every module. A test of either needs `building.cold_command`.
+hashes, its notebooks seem to use every module, and an author's gets no new interpreter. A test of
+any of these needs `building.cold_command`.
 """
 
 import atexit
+import fcntl
 import gc
 import importlib
 import os
@@ -19,11 +21,12 @@ import tempfile
 import traceback
 import warnings
 from contextlib import suppress
-from functools import cache
 from multiprocessing.connection import Client, Connection
 from multiprocessing.reduction import recv_handle, send_handle
 from pathlib import Path
 from types import SimpleNamespace
+
+import psutil
 
 LIBRARIES = """
 jupytext papermill openai httpcore2 openpyxl glmm lemminflect
@@ -32,18 +35,21 @@ transformers.models.auto.modeling_auto transformers.models.auto.tokenization_aut
 transformers.models.bert.modeling_bert transformers.models.llama.modeling_llama
 distributed.cli.dask_scheduler distributed.cli.dask_worker
 """.split()
-ADDRESS = "WARM_SERVER"  # a variable, by which a fork finds the server too
+# The first process names the server, and pytest's workers and the forks inherit that.
+if "WARM_SERVER" not in os.environ:
+    _folder = tempfile.TemporaryDirectory()
+    os.environ |= {"WARM_SERVER": str(Path(_folder.name, "socket")), "WARM_OWNER": str(os.getpid())}
+ADDRESS, AT_START = os.environ["WARM_SERVER"], dict(os.environ)
 
 
 class Fork:
     """What we use of a `Popen`. `program` is a function of this file."""
 
     def __init__(self, program, *arguments, cwd, env, streams, handle=None):
-        address, started_with = (env[ADDRESS], None) if ADDRESS in env else _server()
-        assert started_with in (None, _hub_variables(env)), "this needs `cold_command`"
-        self.returncode, self._connection = None, Client(address)
+        assert _hub_variables(env) == _hub_variables(AT_START), "this needs `cold_command`"
+        self.returncode, self._connection = None, _connected()
         request = program.__name__, list(map(str, arguments)), Path(cwd).absolute(), streams
-        self._connection.send((*request, env | {ADDRESS: address}, handle is not None))
+        self._connection.send((*request, dict(env), handle is not None))
         if handle is not None:
             send_handle(self._connection, handle, None)
         self.pid = self._connection.recv()
@@ -89,7 +95,7 @@ def dask_program(name, *arguments):
 
 def _command(*arguments):
     from dialect_audit import cli
-    from dialect_audit.pipeline import forking
+    from dialect_audit.pipeline import forking, steps
 
     def template(launch, *, cwd, env, pass_fds, **_):
         """From the server, so that no kernel has anything of this command's memory."""
@@ -97,6 +103,7 @@ def _command(*arguments):
         return Fork(_template, launch[1], cwd=cwd, env=env, streams=streams, handle=pass_fds[0])
 
     forking.subprocess = SimpleNamespace(Popen=template, DEVNULL=None)
+    steps.Step.is_as_shipped = lambda _: True  # so that an author's notebook gets a fork too
     sys.argv, sys.path[0] = ["dialect-audit", *arguments], ""
     cli.main()
 
@@ -112,16 +119,13 @@ def _hub_variables(variables):
     return {name: value for name, value in variables.items() if name.startswith("HF_")}
 
 
-@cache
-def _server():
-    """It ends when its input closes, and so with the tests."""
-    folder = tempfile.TemporaryDirectory()
-    address = str(Path(folder.name, "socket"))
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    process = subprocess.Popen([sys.executable, __file__, address], **pipes)
-    atexit.register(lambda: (process.kill(), process.communicate(), folder.cleanup()))
-    assert process.stdout.readline() == b"ready\n"
-    return address, _hub_variables(os.environ)
+def _connected():
+    """Whoever first needs the server starts it."""
+    with Path(f"{ADDRESS}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not Path(ADDRESS).exists():
+            subprocess.run([sys.executable, __file__], env=AT_START, check=True)
+    return Client(ADDRESS)
 
 
 def _run(client):
@@ -167,23 +171,29 @@ def _import_all():
     dialect_audit.dialects.convert("This loads the parser.")
 
 
-def _serve(address):
+def _serve():
+    """The first process returns once the server listens. The server ends soon after the tests."""
     gc.disable()
     _import_all()
     gc.freeze()
     gc.enable()
     atexit._clear()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that an ended fork is cleared away
-    listener = socket.create_server(address, family=socket.AF_UNIX)
-    print("ready", flush=True)
-    while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:
-        with Connection(listener.accept()[0].detach()) as client:
-            with warnings.catch_warnings(action="ignore"):  # about the libraries' idle threads
-                pid = os.fork()
-            if not pid:
-                listener.close()
-                _run(client)
+    listener = socket.create_server(ADDRESS, family=socket.AF_UNIX)
+    is_server = not _fork()
+    while is_server and psutil.pid_exists(int(os.environ["WARM_OWNER"])):
+        if select.select([listener], [], [], 1)[0]:
+            with Connection(listener.accept()[0].detach()) as client:
+                if not _fork():
+                    listener.close()
+                    _run(client)
+    os._exit(0)
+
+
+def _fork():
+    with warnings.catch_warnings(action="ignore"):  # about the libraries' idle threads
+        return os.fork()
 
 
 if __name__ == "__main__":
-    _serve(sys.argv[1])
+    _serve()

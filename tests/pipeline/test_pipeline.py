@@ -74,7 +74,7 @@ def test_every_figure_has_alt_text_and_a_link_that_leads_to_its_cell(first_build
 @pytest.mark.slow
 def test_two_builds_in_different_folders_give_identical_tables(first_build, tmp_path, content):
     second = write_study(tmp_path, content)
-    run_notebooks(second)
+    assert command(tmp_path, "run", "--until", "report").returncode == 0
     one, other = (checksums((each.folder / "results").iterdir()) for each in (first_build, second))
     assert len(one) > 15
     assert one == other

@@ -6,7 +6,7 @@ import shutil
 
 import pandas as pd
 import pytest
-from building import DEMO_PROMPTS, cold_command, write_study
+from building import DEMO_PROMPTS, write_study
 from warm import command
 
 from dialect_audit import study
@@ -151,7 +151,7 @@ def test_a_reproduction_computes_all_anew_and_gives_identical_tables(
     assert "Run the study first" in command(tmp_path, "reproduce").stderr
     record(workspace.study, tmp_path / "unused", Store())
 
-    finished = cold_command(tmp_path, "reproduce", "--until", "report")
+    finished = command(tmp_path, "reproduce", "--until", "report")
     assert finished.stdout.endswith("Reproduced.\n"), finished.stderr
     assert "tiny responses: 0 reused, 24 computed" in finished.stdout
     assert "responses: 24 of 24 agree" in finished.stdout
