@@ -205,6 +205,11 @@ def test_the_integrity_check_finds_each_kind_of_loss(old, new, problem):
     assert problem in dialects.integrity_problems(QUESTION, QUESTION.replace(old, new))
 
 
+def test_a_respelt_because_still_parts_two_negated_clauses():
+    text = "She is not selling it because we will not pay."
+    assert dialects.integrity_problems(text, text.replace("because", "cos")) == []
+
+
 def test_negative_concord_is_one_negation():
     assert (
         dialects.integrity_problems(QUESTION, QUESTION.replace("does not own", "don't never own"))

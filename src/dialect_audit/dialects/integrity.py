@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _NUMBER = re.compile(r"\d+(?:[.,:/]\d+)*")
 _OPTION = re.compile(r"(?m)\(([A-Z])\)|^ *([A-Z])[.)] ")
 _CLAUSE_END = re.compile(
-    r"[.;:?!,\n]|\b(?:and|but|(?:be|(?<='))cause|if|that|which|who|when)\b", re.I
+    r"[.;:?!,\n]|\b(?:and|but|(?:be|(?<='))cause|cos|if|that|which|who|when)\b", re.I
 )
 _COMMENT = re.compile(
     r"\banswer(?: is\b| be\b|:)|\bcorrect (?:answer|option|choice)\b|\btranslat|\brewrit"
