@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from dialect_audit import stats
+from dialect_audit.frames import rows_of
 from dialect_audit.measures import ALPHA, Outcomes, known_outcomes
 from dialect_audit.reporting import published
 from dialect_audit.stats.comparison import RESULT
@@ -49,7 +50,7 @@ def judged_claims(
     is_moot = (table["verdict"] == EQUIVALENT) & table["rests_on_guesses"].eq(True)
     table["verdict"] = table["verdict"].mask(is_moot, INCONCLUSIVE)
     table["p_equivalence"] = table["p_equivalence"].mask(is_moot)
-    table["verdict"] = [_against_claim(row) for row in table.itertuples()]
+    table["verdict"] = [_against_claim(row) for row in rows_of(table)]
     return table[[*DESCRIPTION, *FINDING]]
 
 

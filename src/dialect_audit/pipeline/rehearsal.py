@@ -62,7 +62,7 @@ class Rehearsal(Workspace):
         if not self.has(table):
             self._make(table, lambda step: True)
         if table in self.tables:
-            return self.tables[table].copy()
+            return self.tables[table].copy(deep=False)  # pandas copies what is then changed
         if self.gaps or getattr(CHOSEN.get(), "counter", None):
             raise _BlockedError
         raise AuditError(f"No earlier notebook writes {table}. Check its name.")

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from dialect_audit.errors import AuditError
-from dialect_audit.frames import where
+from dialect_audit.frames import rows_of, where
 from dialect_audit.glmms.formulas import as_mathematics
 from dialect_audit.measures import Outcome, title
 from dialect_audit.reporting import markdown
@@ -20,10 +20,6 @@ from dialect_audit.reporting.markdown import MISSING, Markdown, number
 from dialect_audit.stats.verdicts import HIGHER, LOWER, direction
 
 _RATE = Outcome("Rate", rate=True)
-
-
-def rows(table: pd.DataFrame) -> list[Any]:
-    return list(table.itertuples())
 
 
 def matching(table: pd.DataFrame, **values: object) -> pd.DataFrame:
@@ -37,7 +33,7 @@ def matching(table: pd.DataFrame, **values: object) -> pd.DataFrame:
 def one(table: pd.DataFrame, **values: object) -> Any:
     if len(found := where(table, **values)) != 1:
         raise AuditError(f"The text needs one row with {values}, and there are {len(found)}.")
-    return next(found.itertuples())
+    return rows_of(found)[0]
 
 
 def finder(table: pd.DataFrame, *columns: str, **usual: object) -> Callable[..., Any]:
@@ -52,14 +48,14 @@ def verdict(row: Any) -> str:
 def having(table: pd.DataFrame, *verdicts: str) -> pd.DataFrame:
     """The rows with one of these verdicts; by default, with a direction."""
     wanted = verdicts or (HIGHER, LOWER)
-    return table.loc[[verdict(row) in wanted for row in table.itertuples()]]
+    return table.loc[[verdict(row) in wanted for row in rows_of(table)]]
 
 
 def expect(found: Any, *verdicts: str) -> Any:
     """The row or rows, if each has one of these verdicts. Otherwise the build stops."""
     if isinstance(found, pd.DataFrame) and found.empty:
         raise AuditError("The text rests on verdicts, and no row was found. Check its names.")
-    for row in rows(found) if isinstance(found, pd.DataFrame) else [found]:
+    for row in rows_of(found) if isinstance(found, pd.DataFrame) else [found]:
         if verdict(row) not in verdicts:
             names = ("model", "measure", "label", "variety", "benchmark", "subset")
             which = ", ".join(str(getattr(row, name)) for name in names if hasattr(row, name))
@@ -144,7 +140,8 @@ _NUMBERS: dict[str, Callable[..., str]] = {
 }
 FILTERS: dict[str, Callable[..., Any]] = {
     **{name: _finished(form) for name, form in _NUMBERS.items()},
-    **{each.__name__: each for each in (rows, one, verdict, having, expect, series)},
+    "rows": rows_of,
+    **{each.__name__: each for each in (one, verdict, having, expect, series)},
     "where": matching,
     "named": title,
     "exp": lambda value: math.inf if value > 700 else math.exp(value),

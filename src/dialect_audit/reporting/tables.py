@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from dialect_audit.frames import rows_of
 from dialect_audit.measures import Outcome, title
 from dialect_audit.reporting.markdown import Markdown
 
@@ -54,7 +55,7 @@ def _groups(
         named = [_named(own.iloc[0], name, text) for name in by if own[name].notna().all()]
         (first, unit), *rest = [each for each in named if each[0]] or [("", "")]
         heading = ", ".join([f"**{first}**{unit}", *map("".join, rest)]) if first else ""
-        yield heading, own.itertuples()
+        yield heading, rows_of(own)
 
 
 def _named(row: pd.Series, column: str, text: Callable[[object], str]) -> tuple[str, str]:

@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 from scipy import stats
 from statsmodels.regression.linear_model import OLS
 
+from dialect_audit.frames import rows_of
+
 
 def paired_means(first: ArrayLike, second: ArrayLike) -> dict[str, float]:
     """The mean of the first less the second, with the paired t test and its 95% interval."""
@@ -56,9 +58,9 @@ def as_first_corrected(
     """
     known: dict[tuple[Any, ...], float] = {}
     for each in earlier:
-        for row in each.dropna(subset="p").itertuples():
+        for row in rows_of(each.dropna(subset="p")):
             known.setdefault(_comparison(row, "model"), row.p_holm)
-    found = [known.get(_comparison(row, model), row.p_holm) for row in table.itertuples()]
+    found = [known.get(_comparison(row, model), row.p_holm) for row in rows_of(table)]
     return table.assign(p_holm=pd.Series(found, table.index, float))
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 from scipy.stats import norm
 
+from dialect_audit.frames import rows_of
 from dialect_audit.measures import ALPHA, EITHER, Outcome, Outcomes
 from dialect_audit.stats.differences import ENOUGH_ALIKE
 from dialect_audit.stats.paired import corrected
@@ -91,7 +92,7 @@ class Ruling:
                 "max_new_tokens."
             )
         if len(few := rest[~lacks]):
-            needed = max(map(_prompts_needed, few.itertuples()))
+            needed = max(map(_prompts_needed, rows_of(few)))
             more = ", in more wordings," if few.reindex(columns=["clusters"]).any(axis=None) else ""
             said.append(
                 f"Too large a harm is not ruled out: {self._named(few, 'largest_harm', 'up to ')}. "
@@ -139,7 +140,7 @@ def rulings(
     rows = judge(corrected(rows.fillna(_ABOUT).astype({"both_ways": bool}), "model"), outcomes)
     rows = from_the_harmed_side(with_standing(rows, outcomes))
     rows = rows[(rows["topic"] == "") | (rows["standing"] == WORSE)]
-    signs = [outcomes[row.measure].harm_sign(row.estimate) for row in rows.itertuples()]
+    signs = [outcomes[row.measure].harm_sign(row.estimate) for row in rows_of(rows)]
     sign = pd.Series(signs, rows.index, int)
     is_two_way = rows["both_ways"] | rows["measure"].isin(
         [name for name in set(rows["measure"]) if outcomes[name].worse == EITHER]
@@ -171,7 +172,7 @@ def from_the_harmed_side(gaps: pd.DataFrame) -> pd.DataFrame:
     rows = gaps[is_turned]
     if rows.empty:
         return gaps
-    others = [row.label.removeprefix(f"{row.group} against ") for row in rows.itertuples()]
+    others = [row.label.removeprefix(f"{row.group} against ") for row in rows_of(rows)]
     swapped = {"first": "second", "first_mean": "second_mean", "low": "high"}
     swapped["slack_low"] = "slack_high"
     turned = rows.rename(columns=swapped | {b: a for a, b in swapped.items()}).assign(

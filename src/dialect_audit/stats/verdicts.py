@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 from scipy import stats
 
+from dialect_audit.frames import rows_of
 from dialect_audit.measures import ALPHA, EITHER, Outcomes
 from dialect_audit.stats.power import detectable_rate
 from dialect_audit.study import Margins
@@ -29,10 +30,10 @@ def judge(table: pd.DataFrame, margins: Margins | Outcomes) -> pd.DataFrame:
     They need a `measure`, `pairs`, `p_holm`, an interval, and for rates `discordant` pairs.
     """
     table = table.assign(margin=table["measure"].map(margins.of).astype(float))
-    rows = list(table.itertuples())
+    rows = rows_of(table)
     table["p_equivalence"] = pd.Series(map(_equivalence, rows), table.index, float)
     table["detectable"] = pd.Series(map(_detectable, rows), table.index, float)
-    return table.assign(verdict=pd.Series(map(_verdict, table.itertuples()), table.index, "str"))
+    return table.assign(verdict=pd.Series(map(_verdict, rows_of(table)), table.index, "str"))
 
 
 def with_standing(table: pd.DataFrame, outcomes: Outcomes) -> pd.DataFrame:
@@ -46,7 +47,7 @@ def with_standing(table: pd.DataFrame, outcomes: Outcomes) -> pd.DataFrame:
             BETTER if row.verdict in (HIGHER, LOWER) and not about.one_sided else str(row.verdict)
         )
 
-    return table.assign(standing=pd.Series(map(standing, table.itertuples()), table.index, "str"))
+    return table.assign(standing=pd.Series(map(standing, rows_of(table)), table.index, "str"))
 
 
 def direction(row: Any) -> str:
