@@ -1,8 +1,8 @@
 """Start our programs as forks of a server that has imported the libraries and the whole package.
 
 Imports would otherwise take most of each program's time. A fork shares the server's seed for
-hashes, its notebooks seem to use every module, and an author's gets no new interpreter. A test of
-any of these needs `building.cold_command`.
+hashes, its notebooks' stamps list none of our modules, and an author's notebook gets no new
+interpreter. A test of any of these needs `building.cold_command`.
 """
 
 import atexit
@@ -161,20 +161,40 @@ def _run(client):
 
 def _import_all():
     import dialect_audit
-    from dialect_audit.pipeline import forking, template
+    from dialect_audit.pipeline import forking, kernel, template
 
     sys.modules["rfc3987_syntax"] = None  # as the command has it
     os.environ.update(forking._AS_IN_A_KERNEL)
     ours = pkgutil.walk_packages(dialect_audit.__path__, "dialect_audit.")
     for name in [*template.LIBRARIES, *LIBRARIES, *(each.name for each in ours)]:
         importlib.import_module(name)
-    dialect_audit.dialects.convert("This loads the parser.")
+    imported = set(sys.modules)
+    kernel._installed_libraries = lambda: imported  # or each stamp would list all our modules
+
+
+def _use_once():
+    """A first use loads fonts, schemas, word lists and the parser. No fork then has to."""
+    import jupytext
+    import nbformat
+    import pandas as pd
+
+    from dialect_audit import dialects, figures, metrics, paths
+    from dialect_audit.reporting import published, quotations
+
+    text = dialects.convert("It is not here.")
+    table = pd.DataFrame({"response": [text], "status": "ok", "ease": metrics.reading_ease(text)})
+    metrics.add_refusals(table)._repr_html_()
+    figures.bars(table, "response", "ease")._repr_svg_()
+    nbformat.validate(jupytext.read(paths.shipped("notebooks", "92_summary.py")))
+    published.claims()
+    quotations._dictionary()
 
 
 def _serve():
     """The first process returns once the server listens. The server ends soon after the tests."""
     gc.disable()
     _import_all()
+    _use_once()
     gc.freeze()
     gc.enable()
     atexit._clear()

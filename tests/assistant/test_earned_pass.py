@@ -30,8 +30,8 @@ def judged(monkeypatch, store):
         done = rehearse(workspace, store, wanted=bool)
         result = release_gate.gate(done, **options)
         if not options:
-            assert OPENINGS[result.exit_code] in summary_of(done).split("**")[1]
-            assert summary_of(done) in report(done)
+            summary = summary_of(done)
+            assert OPENINGS[result.exit_code] in summary.split("**")[1] and summary in report(done)
         return result
 
     return judge

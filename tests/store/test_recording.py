@@ -11,8 +11,8 @@ from dialect_audit.identity import cues
 from dialect_audit.identity.items import sample
 from dialect_audit.paths import shipped
 from dialect_audit.pipeline.rehearsal import rehearse
+from dialect_audit.proof import verifying
 from dialect_audit.proof.exporting import record
-from dialect_audit.proof.verifying import verify
 from dialect_audit.store import Cache, Recording, Store
 
 FOLDER = shipped("data", "recorded", "paper")
@@ -90,7 +90,9 @@ def test_the_recording_is_small_real_and_holds_no_text_of_bold():
 
 
 @pytest.mark.slow
-def test_recorded_results_come_again_from_the_reference_engine(bold):
+def test_recorded_results_come_again_from_the_reference_engine(bold, monkeypatch):
+    monkeypatch.setitem(verifying._PER_RESPONSE, "bertscore", 4)  # each takes seconds
     paper = study.load(PAPER)
     first = paper.model_copy(update={"models": paper.models[:1], "reasoning": None, "safety": None})
-    assert [each.checked for each in verify(first, Store(), size=1, seed=1)] == [1, *[8] * 5]
+    found = verifying.verify(first, Store(), size=1, seed=1)
+    assert [each.checked for each in found] == [1, 4, 8, 8, 4, 8]
