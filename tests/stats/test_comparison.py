@@ -169,3 +169,8 @@ def test_only_both_clusters_cover_a_gap_that_varies_with_both():
         covered.append([each["low"] < 0 < each["high"] for each in found])
     one, both = np.mean(covered, axis=0)
     assert one < 0.92 < both
+
+
+def test_a_table_may_have_its_pairs_as_its_index_too():
+    rows = pd.DataFrame({"item": [1, 1, 2, 2], "condition": [*"abab"], "score": [3.0, 1, 6, 2]})
+    assert stats.compare(rows.set_index("item", drop=False), "score", "a", "b")["estimate"] == 3

@@ -104,7 +104,7 @@ class _Table:
         self.rows, self.by, self.pair = frame.index, by, pair
         self.cluster = _listed(cluster or [])
         self.index = list(dict.fromkeys([*pair, *self.cluster]))
-        self.keys = frame[list(dict.fromkeys([*self.index, by]))]
+        self.keys = frame[list(dict.fromkeys([*self.index, by]))].reset_index(drop=True)
         status = frame.get("status", pd.Series("", frame.index))
         self.silent, self.cut = (status == "empty").to_numpy(), (status == "truncated").to_numpy()
         groups = self.keys.groupby(self.index, observed=True, dropna=False)
