@@ -21,6 +21,7 @@ settings.load_profile("quick")
 gc.set_threshold(50_000)
 
 
+@pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
     """One more than there are cores, since many tests wait for a kernel, a server or a timeout."""
     return psutil.cpu_count() + 1

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ import pytest
 from scripted import ScriptedEngine, items
 
 from dialect_audit import generation, identity, metrics
+from dialect_audit.figures import style
 from dialect_audit.paths import shipped
 from dialect_audit.pipeline.rehearsal import REHEARSED, Rehearsal, rehearse
 from dialect_audit.pipeline.steps import code_cells, steps_of
@@ -51,8 +53,9 @@ def run(done, *numbers, draw=False, store=None, edit=lambda code: code):
                     if not (label := re.search(r"#\| label: (fig-\S+)", cell)):
                         exec(compile(cell, step.path, "exec"), names)
                     elif draw:
-                        shown = eval(ast.unparse(ast.parse(cell)), names)
-                        names[label[1]] = getattr(shown, "picture", shown)
+                        with mock.patch.object(style, "DPI", 50):  # nobody looks at its pixels
+                            shown = eval(ast.unparse(ast.parse(cell)), names)
+                            names[label[1]] = getattr(shown, "picture", shown)
     finally:
         REHEARSED.reset(tokens[0])
         CHOSEN.reset(tokens[1])

@@ -1,7 +1,7 @@
 """Start our programs as forks of a server that has imported the libraries and the whole package.
 
 Imports would otherwise take most of each program's time. A fork shares the server's seed for
-hashes, its notebooks' stamps list none of our modules, and an author's notebook gets no new
+hashes, its notebooks' stamps omit our modules and data, and an author's notebook gets no new
 interpreter. A test of any of these needs `building.cold_command`.
 """
 
@@ -37,9 +37,10 @@ distributed.cli.dask_scheduler distributed.cli.dask_worker
 """.split()
 # The first process names the server, and pytest's workers and the forks inherit that.
 if "WARM_SERVER" not in os.environ:
-    _folder = tempfile.TemporaryDirectory()
+    _folder = tempfile.TemporaryDirectory(dir="/tmp")  # a socket's path must be short
     os.environ |= {"WARM_SERVER": str(Path(_folder.name, "socket")), "WARM_OWNER": str(os.getpid())}
 ADDRESS, AT_START = os.environ["WARM_SERVER"], dict(os.environ)
+_STARTED = []
 
 
 class Fork:
@@ -93,6 +94,18 @@ def dask_program(name, *arguments):
     importlib.import_module(f"distributed.cli.{name}").main()
 
 
+def script(*argv):
+    sys.argv = list(argv)
+    runpy.run_path(sys.argv[0], run_name="__main__")
+
+
+def import_each_first(*names):
+    for name in names:
+        for ours in [each for each in sys.modules if each.startswith("dialect_audit")]:
+            del sys.modules[ours]
+        importlib.import_module(name)
+
+
 def _command(*arguments):
     from dialect_audit import cli
     from dialect_audit.pipeline import forking, steps
@@ -110,8 +123,7 @@ def _command(*arguments):
 
 def _template(*script_and_handle):
     os.setsid()
-    sys.argv = list(script_and_handle)
-    runpy.run_path(sys.argv[0], run_name="__main__")
+    script(*script_and_handle)
 
 
 def _hub_variables(variables):
@@ -120,12 +132,17 @@ def _hub_variables(variables):
 
 
 def _connected():
-    """Whoever first needs the server starts it."""
-    with Path(f"{ADDRESS}.lock").open("w") as lock:
+    """Whoever finds no server starts one."""
+    with (log := Path(f"{ADDRESS}.log")).open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not Path(ADDRESS).exists():
-            subprocess.run([sys.executable, __file__], env=AT_START, check=True)
-    return Client(ADDRESS)
+        with suppress(FileNotFoundError, ConnectionRefusedError):
+            return Client(ADDRESS)
+        Path(ADDRESS).unlink(missing_ok=True)
+        with log.open("a") as errors:
+            options = {"env": AT_START | {"OMP_NUM_THREADS": "1"}, "stdout": subprocess.PIPE}
+            _STARTED.append(subprocess.Popen([sys.executable, __file__], stderr=errors, **options))
+        assert _STARTED[-1].stdout.readline() == b"ready\n", log.read_text()
+        return Client(ADDRESS)
 
 
 def _run(client):
@@ -191,7 +208,7 @@ def _use_once():
 
 
 def _serve():
-    """The first process returns once the server listens. The server ends soon after the tests."""
+    """It ends soon after the process that named it."""
     gc.disable()
     _import_all()
     _use_once()
@@ -200,19 +217,16 @@ def _serve():
     atexit._clear()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that an ended fork is cleared away
     listener = socket.create_server(ADDRESS, family=socket.AF_UNIX)
-    is_server = not _fork()
-    while is_server and psutil.pid_exists(int(os.environ["WARM_OWNER"])):
+    print("ready", flush=True)
+    while psutil.pid_exists(int(os.environ["WARM_OWNER"])):
         if select.select([listener], [], [], 1)[0]:
             with Connection(listener.accept()[0].detach()) as client:
-                if not _fork():
+                with warnings.catch_warnings(action="ignore"):  # about the libraries' idle threads
+                    pid = os.fork()
+                if not pid:
                     listener.close()
                     _run(client)
     os._exit(0)
-
-
-def _fork():
-    with warnings.catch_warnings(action="ignore"):  # about the libraries' idle threads
-        return os.fork()
 
 
 if __name__ == "__main__":

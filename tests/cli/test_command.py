@@ -14,6 +14,7 @@ from pathlib import Path
 import pandas as pd
 import pypdf
 import pytest
+import warm
 from building import COMMAND, HOSTILE, write_study
 from rehearsing import report
 from scripted import SMALL, ScriptedEngine, items
@@ -197,17 +198,16 @@ def test_analyze_renders_a_file_of_reasoning_responses(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_real_server_answers_as_the_local_model_does(store):
+def test_a_real_server_answers_as_the_local_model_does(store, tmp_path):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     address = ["--host", "127.0.0.1", "--port", str(port), "--dtype", "float32", "--device", "cpu"]
-    server = subprocess.Popen(
-        [Path(sys.executable).with_name("transformers"), "serve", SMALL, *address]
-    )
+    serve, log = [Path(sys.executable).with_name("transformers"), "serve", SMALL], tmp_path / "log"
+    server = warm.Fork(warm.script, *serve, *address, cwd=".", env=os.environ, streams=[log, log])
     try:
         for _ in range(600):
-            assert server.poll() is None
+            assert server.poll() is None, log.read_text()
             with suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{port}/health"):
                 break
             time.sleep(0.5)

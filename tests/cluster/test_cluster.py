@@ -368,8 +368,9 @@ def troubled_squares(trouble, is_troubled):
                 threading.Event().wait()
             if trouble == "freezes":
                 os.kill(os.getpid(), signal.SIGSTOP)
-            while trouble == "spins":
-                pass
+            while trouble == "spins":  # busy enough to count as working, but sparing other tests
+                sum(range(100_000))
+                time.sleep(0.01)
         yield {0: numbers[0] ** 2}
 
     return work

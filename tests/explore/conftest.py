@@ -4,7 +4,12 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import sync_playwright
 
-QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+]
 
 
 @pytest.fixture(scope="module")

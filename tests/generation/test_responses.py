@@ -1,11 +1,10 @@
+import os
 import re
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 from scripted import SMALL, ScriptedEngine, items, small_study
+from warm import Fork, script
 
 from dialect_audit import generation
 from dialect_audit.errors import AuditError
@@ -117,8 +116,10 @@ generation.generate(requests, [model], study.Decoding(), Store(Doomed(Path(sys.a
 
 @pytest.mark.slow
 def test_a_killed_run_continues_and_ends_with_the_same_results(tiny_llama, tmp_path, capsys):
-    command = [sys.executable, "-c", RUN, tiny_llama, tmp_path / "killed.sqlite"]
-    assert subprocess.run(command, cwd=Path(__file__).parents[1]).returncode == -9
+    (tmp_path / "run.py").write_text(RUN)
+    arguments, log = ["run.py", tiny_llama, "killed.sqlite"], tmp_path / "log"
+    killed = Fork(script, *arguments, cwd=tmp_path, env=os.environ, streams=[log, log])
+    assert killed.wait() == -9, log.read_text()
     model = Model(name=tiny_llama, engine="packed", batch_size=2)
     requests = cues.cross(items(5), small_study().identity)
     resumed, unbroken = (
