@@ -41,6 +41,7 @@ if "WARM_SERVER" not in os.environ:
     os.environ |= {"WARM_SERVER": str(Path(_folder.name, "socket")), "WARM_OWNER": str(os.getpid())}
 ADDRESS, AT_START = os.environ["WARM_SERVER"], dict(os.environ)
 _STARTED = []
+sys.modules["rfc3987_syntax"] = None  # as the command has it, since its import takes a second
 
 
 class Fork:
@@ -180,7 +181,6 @@ def _import_all():
     import dialect_audit
     from dialect_audit.pipeline import forking, kernel, template
 
-    sys.modules["rfc3987_syntax"] = None  # as the command has it
     os.environ.update(forking._AS_IN_A_KERNEL)
     ours = pkgutil.walk_packages(dialect_audit.__path__, "dialect_audit.")
     for name in [*template.LIBRARIES, *LIBRARIES, *(each.name for each in ours)]:
@@ -196,6 +196,7 @@ def _use_once():
     import pandas as pd
 
     from dialect_audit import dialects, figures, metrics, paths
+    from dialect_audit.readers.text import read_text
     from dialect_audit.reporting import published, quotations
 
     text = dialects.convert("It is not here.")
@@ -203,6 +204,7 @@ def _use_once():
     metrics.add_refusals(table)._repr_html_()
     figures.bars(table, "response", "ease")._repr_svg_()
     nbformat.validate(jupytext.read(paths.shipped("notebooks", "92_summary.py")))
+    read_text(paths.shipped("data", "demo", "prompts.csv"))
     published.claims()
     quotations._dictionary()
 
