@@ -74,8 +74,12 @@ def word(token: Token | None) -> str:
 
 def beside(token: Token, offset: int) -> Token | None:
     """The token so many places away, within the sentence."""
-    place = token.i + offset
-    return token.doc[place] if token.sent.start <= place < token.sent.end else None
+    doc, place = token.doc, token.i + offset
+    if not 0 <= place < len(doc):
+        return None
+    # Not by `token.sent`, which walks the whole sentence each time.
+    crossed = range(min(token.i, place) + 1, max(token.i, place) + 1)
+    return None if any(doc[each].is_sent_start for each in crossed) else doc[place]
 
 
 def child(token: Token, *relations: str) -> Token | None:
