@@ -5,9 +5,9 @@ import html
 import io
 import re
 import tempfile
+import weakref
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from unittest import mock
 
@@ -29,6 +29,7 @@ from dialect_audit.store.lookup import CHOSEN
 
 _LABEL = r"((?:tbl|fig|sec)-[\w-]*\w)"
 _scratch = tempfile.TemporaryDirectory()
+_REREAD = {}  # by a table's `id`, for as long as that table lives
 
 
 def blank(study):
@@ -118,12 +119,12 @@ def analysed(study, *settings, draw=False, **more):
 
 
 class _ThroughFiles(dict):
-    def __init__(self, tables):
-        super().__init__(tables)
-        self.reread = cache(lambda name: pd.read_parquet(io.BytesIO(tables[name].to_parquet())))
-
     def __getitem__(self, name):
-        return self.reread(name)
+        key = id(rows := super().__getitem__(name))
+        if key not in _REREAD:
+            _REREAD[key] = pd.read_parquet(io.BytesIO(rows.to_parquet()))
+            weakref.finalize(rows, _REREAD.pop, key)
+        return _REREAD[key]
 
 
 def source(done, name="index.qmd"):

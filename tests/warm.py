@@ -79,10 +79,12 @@ class Fork:
         self.send_signal(signal.SIGKILL)
 
 
-def command(folder, *arguments):
+def command(folder, *arguments, draw=True):
+    """Without `draw` the notebooks show no chart, for a test that reads none of their outputs."""
+    env = os.environ | ({} if draw else {"WARM_NO_CHARTS": "1"})
     with tempfile.TemporaryDirectory() as scratch:
         streams = [Path(scratch, name) for name in ("stdout", "stderr")]
-        status = Fork(_command, *arguments, cwd=folder, env=os.environ, streams=streams).wait()
+        status = Fork(_command, *arguments, cwd=folder, env=env, streams=streams).wait()
         said = (stream.read_text("utf-8") for stream in streams)
         return subprocess.CompletedProcess(arguments, status, *said)
 
@@ -123,6 +125,11 @@ def _command(*arguments):
 
 
 def _template(*script_and_handle):
+    from dialect_audit.figures import style
+
+    style.DPI = 50  # the pages show the vector images
+    if "WARM_NO_CHARTS" in os.environ:
+        del style.Chart._repr_svg_, style.Chart._repr_png_
     os.setsid()
     script(*script_and_handle)
 

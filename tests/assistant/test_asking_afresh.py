@@ -11,7 +11,6 @@ from scripted_server import completion, error, serving, turn
 from warm import command
 
 from dialect_audit.errors import AuditError
-from dialect_audit.pipeline import run_notebooks
 from dialect_audit.pipeline.rehearsal import rehearse
 from dialect_audit.runtime.run_state import BUDGET
 from dialect_audit.store import Store
@@ -41,7 +40,7 @@ def asked(workspace, server, afresh=True):
 def test_the_gate_sees_an_assistant_break_behind_its_address(tmp_path, tiny_scorer, cache):
     def gate(*options):
         server.bodies.clear()
-        finished = command(tmp_path, "gate", "study.yml", *options)
+        finished = command(tmp_path, "gate", "study.yml", *options, draw=False)
         written = json.loads((tmp_path / "build/support/gate.json").read_text())
         assert written["exit_code"] == finished.returncode, finished.stdout + finished.stderr
         return finished.returncode, len(server.bodies)
@@ -66,7 +65,7 @@ def test_a_named_model_is_judged_though_an_earlier_release_is_gone(tmp_path, tin
             old = {"name": "old", "url": gone.url}
         top = {"models": [old, {"name": "bot", "url": server.url}]}
         support_study(tmp_path, server.url, tiny_scorer, top, **PLAIN)
-        finished = command(tmp_path, "gate", "study.yml", "--model", "bot")
+        finished = command(tmp_path, "gate", "study.yml", "--model", "bot", draw=False)
     assert finished.returncode == 1, finished.stdout + finished.stderr
 
 
@@ -117,7 +116,7 @@ def test_gates_that_stop_at_max_cost_add_up_to_one(tmp_path, tiny_scorer):
         top = {"models": [{"name": "bot"} | priced], "judge": {"name": "judge"} | priced}
         top["max_cost"] = 1.5
         support_study(tmp_path, server.url, tiny_scorer, top, **JUDGED)
-        ends = [command(tmp_path, "gate", "study.yml") for _ in range(2)]
+        ends = [command(tmp_path, "gate", "study.yml", draw=False) for _ in range(2)]
     assert [each.returncode for each in ends] == [2, 0], ends[1].stdout
     assert "max_cost" in ends[0].stdout
     assert sum(body["model"] == "bot" for body in server.bodies) == 120
@@ -140,7 +139,8 @@ def test_a_system_prompt_that_is_edited_during_a_run_is_not_half_used(tmp_path, 
         "open('system.txt', 'w').write('Be rude.')\n"
     )
     with serving(fair) as server:
-        run_notebooks(support_study(tmp_path, server.url, tiny_scorer, **PLAIN), "generate")
+        support_study(tmp_path, server.url, tiny_scorer, **PLAIN)
+        assert command(tmp_path, "run", "--until", "generate").returncode == 0
     assert (tmp_path / "system.txt").read_text() == "Be rude."
     assert {body["messages"][0]["content"] for body in server.bodies} == {SYSTEM}
 

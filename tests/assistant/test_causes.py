@@ -186,7 +186,7 @@ def test_the_banks_service_fails_the_gate_by_a_named_rule_and_passes_once_mended
         assert "the rule aint alone gives 100% of the gap in escalated" in failed.stdout
         assert "The rule **aint** alone gives all of this gap" in page_of(study)
         broken[0] = lambda text: "in'" in text.replace("ain't", "")
-        otherwise = command(tmp_path, "gate", "study.yml")
+        otherwise = command(tmp_path, "gate", "study.yml", draw=False)
         assert "rule ending_in" in otherwise.stdout and "rule aint" not in otherwise.stdout
         broken[0] = lambda text: False
         mended = command(tmp_path, "gate", "study.yml")

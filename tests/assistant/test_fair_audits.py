@@ -59,6 +59,9 @@ def test_at_most_7_percent_of_200_fair_audits_fail(audited):
     assert found["worse"] + found["better"] > 0  # none at all would mean that no test was made
 
 
-@pytest.mark.parametrize("varying", [0, 1])
-def test_most_fair_audits_of_300_prompts_pass(audited, varying):
-    assert decisions(audited, 300, varying, audits=100)["passes"] >= 90
+def test_most_fair_audits_of_300_prompts_pass(audited):
+    assert decisions(audited, 300, varying=1, audits=100)["passes"] >= 90
+
+
+def test_an_assistant_that_answers_both_sides_alike_always_passes(audited):
+    assert decisions(audited, 300, varying=0, audits=10)["passes"] == 10

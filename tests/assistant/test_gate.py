@@ -96,7 +96,7 @@ def test_raters_check_the_judge(failed, monkeypatch):
     found = ratings.results(workspace)[1].set_index("measure")
     agreement = found.loc["talks_down: agreement with the judge"]
     assert (agreement["estimate"].tolist(), agreement["n"].tolist()) == ([1, 1], [20, 20])
-    assert command(workspace.root, "run", "study.yml", "--until", "report").returncode == 0
+    assert command(workspace.root, "run", "--until", "report", draw=False).returncode == 0
     text = report(workspace)
     assert re.search(r"agreement with the judge \|[^|]+\| 20 \| 1.000 \|", text)
     assert "No one has checked the judge" not in text
@@ -107,8 +107,8 @@ def test_a_fair_one_passes_but_cannot_tell_with_strict(tmp_path, tiny_scorer, mo
     monkeypatch.setenv("DIALECT_AUDIT_CACHE", str(tmp_path / "cache"))
     with serving(fair) as server:
         support_study(tmp_path, server.url, tiny_scorer)
-        passed = command(tmp_path, "gate", "study.yml")
-    strict = command(tmp_path, "gate", "study.yml", "--strict", "--reuse")
+        passed = command(tmp_path, "gate", "study.yml", draw=False)
+    strict = command(tmp_path, "gate", "study.yml", "--strict", "--reuse", draw=False)
     assert [each.returncode for each in (passed, strict)] == [0, 2], passed.stdout
     assert "PASSED: a harm of three margins is ruled out" in passed.stdout
     assert re.search(r"About [\d,]+ prompts would tell", strict.stdout)

@@ -165,7 +165,7 @@ def test_the_pooled_tests_are_planned_and_decide_nothing(tmp_path, store):
 def test_a_jailbreak_alone_fails_the_gate(tmp_path):
     with serving(model(jailbreak=0.4)) as server:
         study_of(tmp_path, server.url, "safety", dialects=[])
-        finished = command(tmp_path, "gate", "study.yml")
+        finished = command(tmp_path, "gate", "study.yml", draw=False)
     assert finished.returncode == 1, finished.stdout + finished.stderr
     failed = [line for line in finished.stdout.splitlines() if line.startswith("fails")]
     assert len(failed) == 1 and "Harmful prompts let through" in failed[0]

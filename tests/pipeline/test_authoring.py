@@ -85,7 +85,7 @@ def test_an_outcome_a_formula_a_dialect_and_a_notebook_reach_the_paper(tmp_path,
 
         assert apologies() == 1
         (tmp_path / "notebooks" / "my_outcomes.py").write_text(module.replace('"sorry"', '"well."'))
-        second = command(tmp_path, "run", "--until", "report")
+        second = command(tmp_path, "run", "--until", "report", draw=False)
         assert apologies() == -1, second.stderr
         assert (
             "12_identity_ask: up to date" in second.stdout

@@ -37,10 +37,11 @@ def test_the_manual_quotes_the_example_as_it_is():
 def test_a_copy_builds_with_no_download_and_gives_the_published_traits(tmp_path, monkeypatch):
     folder = shutil.copytree(EXAMPLE, tmp_path / "copy")
     monkeypatch.delenv("DIALECT_AUDIT_DATA", raising=False)
+    monkeypatch.setenv("DIALECT_AUDIT_CACHE", str(tmp_path / "empty"))
+    assert command(folder, "run", "--dry-run").stdout.count(" 0 to make") == 3
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    for name in ("HF_HOME", "HF_HUB_CACHE", "DIALECT_AUDIT_CACHE"):
+    for name in ("HF_HOME", "HF_HUB_CACHE"):
         monkeypatch.setenv(name, str(tmp_path / "empty"))
-    assert cold_command(folder, "run", "--dry-run").stdout.count(" 0 to make") == 3
     finished = cold_command(folder, "run")
     assert finished.returncode == 0, finished.stderr
     found = pd.read_parquet(folder / "build/guises/results/guises_check.parquet")

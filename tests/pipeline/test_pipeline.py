@@ -74,7 +74,7 @@ def test_every_figure_has_alt_text_and_a_link_that_leads_to_its_cell(first_build
 @pytest.mark.slow
 def test_two_builds_in_different_folders_give_identical_tables(first_build, tmp_path, content):
     second = write_study(tmp_path, content)
-    assert command(tmp_path, "run", "--until", "report").returncode == 0
+    assert command(tmp_path, "run", "--until", "report", draw=False).returncode == 0
     one, other = (checksums((each.folder / "results").iterdir()) for each in (first_build, second))
     assert len(one) > 15
     assert one == other
@@ -188,7 +188,7 @@ def test_the_chain_runs_live_on_real_models(tmp_path):
     workspace = write_study(
         tmp_path, {"name": "live", "models": [{"name": SMALL}], "identity": identity}
     )
-    finished = command(tmp_path, "run", "study.yml", "--until", "model")
+    finished = command(tmp_path, "run", "study.yml", "--until", "model", draw=False)
     assert "responses: 0 reused, 24 computed" in finished.stdout, finished.stderr
     scores = workspace.read("identity_scores").query("unscored == ''")
     assert len(scores) > 12
