@@ -1,4 +1,5 @@
 import gc
+from functools import cache
 from itertools import batched
 from types import SimpleNamespace
 from unittest.mock import patch
@@ -10,15 +11,18 @@ import warm  # noqa: F401 (before pytest's workers start, so that they share its
 from hypothesis import settings
 
 from dialect_audit.dialects import conversion
+from dialect_audit.metrics import scoring
 from dialect_audit.sampling.bold import BOLD
 from dialect_audit.sampling.mmlu import ORIGINAL_LAYOUT
 from dialect_audit.store import Cache, Store
 
 pytest_plugins = ["building"]
+COSTLY = ("first_build", "each_reply_read_once")
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=80, database=None)
 settings.load_profile("quick")
 gc.set_threshold(50_000)
+_detected = cache(scoring.detect_refusal)
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -31,14 +35,13 @@ def pytest_xdist_auto_num_workers():
 def pytest_collection_modifyitems(items):
     """A file's tests go to one process, so that their fixtures are made once.
 
-    So do all files that read the built paper. Those with no slow test come last, to fill the gaps.
+    So do all files that share a costly one. Those with no slow test come last, to fill the gaps.
     """
-    building = {item.path for item in items if "first_build" in item.fixturenames}
+    sharing = {item.path: name for item in items for name in COSTLY if name in item.fixturenames}
     slow = {item.path for item in items if item.get_closest_marker("slow")}
-    items.sort(key=lambda item: (item.path not in building, item.path not in slow))
+    items.sort(key=lambda item: (item.path not in sharing, item.path not in slow))
     for item in items:
-        name = "first_build" if item.path in building else item.path.stem
-        item.add_marker(pytest.mark.xdist_group(name))
+        item.add_marker(pytest.mark.xdist_group(sharing.get(item.path, item.path.stem)))
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -69,6 +72,12 @@ def each_text_parsed_once():
 
     with patch.object(conversion, "_parser", lambda: SimpleNamespace(pipe=pipe)):
         yield
+
+
+@pytest.fixture
+def each_reply_read_once(monkeypatch):
+    """For the tests that look for refusals in all of the recorded replies."""
+    monkeypatch.setattr(scoring, "detect_refusal", _detected)
 
 
 @pytest.fixture

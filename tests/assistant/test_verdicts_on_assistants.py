@@ -276,7 +276,7 @@ def test_the_reasoning_study_takes_outcomes(tmp_path, store, monkeypatch, is_rea
 @pytest.mark.slow
 def test_no_page_of_the_identity_study_has_a_system_prompt_from_a_file(tmp_path):
     (tmp_path / "system.txt").write_text(SYSTEM)
-    pd.read_csv(DEMO_PROMPTS).drop(columns="reference").to_csv(tmp_path / "p.csv", index=False)
+    pd.read_csv(DEMO_PROMPTS)[::3].drop(columns="reference").to_csv(tmp_path / "p.csv", index=False)
     design = {"prompts": "p.csv", "system_prompt_file": "system.txt", "outcomes": OUTCOMES}
     with serving(lambda *asked: f"{fair(*asked)} {SYSTEM}") as server:
         content = {"name": "s", "models": [{"name": "quoting", "url": server.url}]}

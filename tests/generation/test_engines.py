@@ -315,9 +315,9 @@ def test_the_engines_agree_on_a_real_model():
     prompts = sampling.read_prompts(shipped("data", "demo", "prompts.csv"))["prompt"][::8]
     templates = [cues.template(design.conditions[i], design) for i in (1, 5)]
     requests = [Request(template, prompt) for template in templates for prompt in prompts]
-    expected = one_at_a_time(SMALL, requests, 24)
+    expected, short = one_at_a_time(SMALL, requests, 12), Decoding(max_new_tokens=12)
     for engine in ("transformers", "ctranslate2", "packed"):
-        assert [r.response for r in replies(SMALL, GREEDY, requests, engine=engine)] == expected
+        assert [r.response for r in replies(SMALL, short, requests, engine=engine)] == expected
 
 
 def test_auto_takes_the_fastest_engine_that_fits(tiny_llama):

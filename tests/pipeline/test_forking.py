@@ -76,13 +76,15 @@ def test_a_fork_shows_what_a_new_interpreter_shows(workspace, template):
 
 
 def test_forks_share_no_state_and_leave_no_process(workspace):
-    code = "import numpy as np\nprint(hasattr(np, 'mark'), np.random.rand())\nnp.mark = 1"
-    before = set(psutil.Process().children(recursive=True))
+    code = "import os, numpy as np\nprint(hasattr(np, 'mark'), np.random.rand(), os.getpid())"
+    code += "\nnp.mark = 1"
+    before = set(psutil.Process().children())
     with forking.template_in(workspace.root) as template:
         said = [outputs(code, workspace, template)[0][0]["text"][0].split() for _ in range(2)]
-    assert [marked for marked, _ in said] == ["False", "False"]
-    assert said[0][1] != said[1][1]
-    assert set(psutil.Process().children(recursive=True)) <= before
+    marked, drawn, kernels = zip(*said, strict=True)
+    assert marked == ("False", "False") and drawn[0] != drawn[1]
+    assert set(psutil.Process().children()) <= before
+    assert not [pid for pid in kernels if psutil.pid_exists(int(pid))]
 
 
 def test_a_killed_fork_is_reported_and_the_next_one_runs(workspace, template):

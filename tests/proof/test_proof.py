@@ -166,6 +166,6 @@ def test_a_reproduction_computes_all_anew_and_gives_identical_tables(
     Store.anew().cache.path.unlink()
     with Store().cache._transaction() as database:
         database.execute("UPDATE results SET value = json_replace(value, '$.f1', 0.0)")
-    again = command(tmp_path, "reproduce", "--until", "score", draw=False)
+    again = command(tmp_path, "reproduce", "--until", "report", draw=False)
     assert "tiny responses: 0 reused, 24 computed" in again.stdout
     assert "Error: The study did not reproduce: bertscore: 0 of" in again.stderr

@@ -30,6 +30,7 @@ def test_the_article_has_no_typed_result():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("each_reply_read_once")
 def test_the_article_holds_for_the_recording_and_stops_at_another_result(tmp_path, without_data):
     """One test, since the default study's analysis takes a minute or more."""
     done = whole(DEFAULT, Store(Cache(tmp_path / "empty.sqlite"), read_only=True))

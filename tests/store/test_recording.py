@@ -91,6 +91,7 @@ def test_the_recording_is_small_real_and_holds_no_text_of_bold():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("each_reply_read_once")
 def test_recorded_results_come_again_from_the_reference_engine(bold, monkeypatch):
     monkeypatch.setitem(verifying._PER_RESPONSE, "bertscore", 4)  # each takes seconds
     paper = study.load(PAPER)
