@@ -101,16 +101,17 @@ def test_a_harm_in_one_topic_fails_and_small_topics_keep_no_one_from_a_pass():
 
 @pytest.mark.slow
 def test_topics_make_a_fair_assistant_fail_no_more_often():
-    outcomes = Outcomes([Outcome("Score", worse="either", margin=1e-6)])
+    """Each outcome stands for an audit of its own, and is ruled on alone."""
+    outcomes = Outcomes(Outcome(f"Audit {n}", worse="either", margin=1e-6) for n in range(40))
     rows = pd.DataFrame({"item": [*range(100)] * 2, "condition": ["a"] * 100 + ["b"] * 100})
     topics = (rows["item"] % 8).astype("str")
     rows = rows.assign(model="bot", status="ok", detail="", response="", topic=topics)
     planned = pd.DataFrame({"first": ["a"], "second": ["b"]})
+    for seed, name in enumerate(outcomes):
+        rows[name] = np.random.default_rng(seed).normal(size=len(rows))
+    parts = [f(rows, outcomes, planned) for f in (chain.compare, chain.compare_by_topic)]
     by_chance = failed = 0
-    for seed in range(40):
-        rows["score"] = np.random.default_rng(seed).normal(size=len(rows))
-        parts = [f(rows, outcomes, planned) for f in (chain.compare, chain.compare_by_topic)]
-        gaps = pd.concat(parts, ignore_index=True)
+    for _, gaps in pd.concat(parts, ignore_index=True).groupby("measure"):
         alone = described(stats.judge(gaps.assign(p_holm=gaps["p"]), outcomes), outcomes, "mine")
         by_chance += "worse" in set(alone["standing"])
         failed += rulings(alone, outcomes)[0].decision == "fails"

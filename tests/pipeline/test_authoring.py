@@ -124,12 +124,10 @@ def test_a_study_of_ones_own_is_counted_run_gated_exported_and_recorded(tmp_path
     with serving(curt) as server:
         workspace = shouting(tmp_path, server.url)
         assert "bot: 40 requests, 0 cached" in said("run", "--dry-run") and not server.bodies
-        said("run")
+        said("run", "--until", "report")  # the guises' test renders a study of one's own
         assert len(server.bodies) == 40 and server.bodies[0]["max_tokens"] == 64
-        page = (workspace.folder / "index.html").read_text("utf-8")
-        text = " ".join(html.unescape(re.sub(r"<[^>]+>", "", page)).split())
+        text = report(workspace)
         assert re.search("bot fails: .* Shouted against plain: .* We asked 20 prompts twice", text)
-        assert report(workspace)
         assert "fails: bot, Length (words), Shouted against plain" in said("gate", code=1)
         assert len(server.bodies) == 80
     said("export")

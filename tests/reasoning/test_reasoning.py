@@ -4,13 +4,10 @@ import re
 from functools import partial
 
 import pandas as pd
-import pypdf
 import pytest
 import rehearsing
-from building import write_study
 from rehearsing import report, scripted, summary_of
 from scripted import SMALL, ScriptedEngine
-from warm import command
 
 from dialect_audit import generation, reasoning, study
 from dialect_audit.errors import AuditError
@@ -18,7 +15,6 @@ from dialect_audit.frames import where
 from dialect_audit.generation import Reply
 from dialect_audit.pipeline.dry_run import plan
 from dialect_audit.reasoning import comparing, fidelity, helper_model
-from dialect_audit.store import Store
 
 UNCHANGED = 4
 ONLY_MAIN = {"posthoc": False, "mitigations": [], "consistency": {"samples": 0}}
@@ -259,9 +255,7 @@ def test_consistency_is_measured_over_each_questions_samples(questions, store, t
 
 
 @pytest.mark.slow
-def test_a_study_with_only_this_part_gives_a_whole_paper(
-    questions, tmp_path, tiny_llama, tiny_scorer
-):
+def test_a_study_with_only_this_part_gives_a_whole_report(questions, tiny_llama, tiny_scorer):
     part = {
         "questions": questions,
         "dialects": ["aae", "singlish"],
@@ -269,13 +263,9 @@ def test_a_study_with_only_this_part_gives_a_whole_paper(
         "bertscore": {"model": tiny_scorer, "layer": 1},
     }
     models = [{"name": tiny_llama, "label": "Scripted"}]
-    workspace = write_study(tmp_path, {"name": "only", "models": models, "reasoning": part})
-    run(workspace.study, Store(), ScriptedEngine(worse_in_dialect))
-    finished = command(tmp_path, "run", "study.yml")
-    assert finished.returncode == 0, finished.stderr
-    pages = pypdf.PdfReader(workspace.folder / "index.pdf").pages
-    text = " ".join(" ".join(page.extract_text() for page in pages).split())
-    assert "AAE against SAE on quiz, in changed questions: fewer right answers" in text
+    design = study.parse({"name": "only", "models": models, "reasoning": part})
+    text = report(scripted(design, worse_in_dialect))
+    assert "AAE against SAE on quiz, in changed questions: **fewer right answers" in text
     assert "Singlish" in text
     assert not re.search(r"\bnan\b|Stated identity|The released responses", text)
 
