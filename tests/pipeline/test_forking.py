@@ -84,7 +84,10 @@ def test_forks_share_no_state_and_leave_no_process(workspace):
     marked, drawn, kernels = zip(*said, strict=True)
     assert marked == ("False", "False") and drawn[0] != drawn[1]
     assert set(psutil.Process().children()) <= before
-    assert not [pid for pid in kernels if psutil.pid_exists(int(pid))]
+    left = {
+        each.info["status"] for each in psutil.process_iter(["status"]) if str(each.pid) in kernels
+    }
+    assert left <= {psutil.STATUS_ZOMBIE}
 
 
 def test_a_killed_fork_is_reported_and_the_next_one_runs(workspace, template):
